@@ -1,0 +1,41 @@
+function(millrace_sources variable)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# millrace_library(NAME [PUBLIC ...] [PRIVATE ...]): the current folder as the library millrace_NAME.
+function(millrace_library name)
+  millrace_sources(sources)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(millrace_${name} STATIC ${sources})
+  target_include_directories(millrace_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(millrace_${name} ${ARGN})
+endfunction()
+
+# millrace_tests(NAME LIBRARIES...): the current folder as the test program NAME_tests.
+function(millrace_tests name)
+  millrace_sources(sources)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE test_support ${ARGN})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+# millrace_benchmark(NAME LIBRARIES...): the current folder as the program NAME, part of the target `benchmarks`.
+function(millrace_benchmark name)
+  millrace_sources(sources)
+  add_executable(${name} EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(benchmarks ${name})
+endfunction()
+
+function(millrace_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

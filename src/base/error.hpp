@@ -1,0 +1,102 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+namespace millrace {
+
+/// What went wrong, in a category that a person understands. Pipelines see its name as `error.type`.
+enum class ErrorType {
+  auth,
+  access_denied,
+  queue_not_found,
+  queue_conflict,
+  not_found,
+  invalid_request,
+  invalid_message,
+  message_too_large,
+  invalid_receipt_handle,
+  encryption,
+  throttled,
+  unavailable,
+  network,
+  tls,
+  timeout,
+  corrupt_reply,
+  http,
+  decode,
+  script,
+  script_timeout,
+  worker,
+  failed,
+  limit,
+  configuration,
+  storage,
+  cancelled,
+  internal,
+};
+
+/// `Queue Not Found`
+std::string_view name_of(ErrorType type);
+
+/// Every failure, thrown or held. No text in it may quote a body, an attribute or a secret.
+struct Error : std::exception {
+  /// With no `fix`, the solution is the type's usual one.
+  Error(ErrorType category, std::string text, std::string fix = {}, std::string code = {});
+
+  const char* what() const noexcept override { return message.c_str(); }
+  /// One line: the type, the message and the solution.
+  std::string describe() const;
+  /// True when the other side is down or overloaded, so the same work may succeed later.
+  bool is_outage() const;
+
+  ErrorType type;
+  std::string message;
+  std::string solution;
+  /// As AWS sent it. Empty for our own failures.
+  std::string aws_code;
+};
+
+/// Any exception as an Error.
+Error to_error(const std::exception_ptr& exception);
+
+/// A value or the reason that there is none, for where failures are data, as in a batch.
+template <class T>
+class Result {
+ public:
+  Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
+  Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
+
+  bool ok() const { return state_.index() == 0; }
+  const Error& error() const { return std::get<1>(state_); }
+  /// Throws the error, if there is one.
+  T& value() {
+    if (!ok()) throw Error(error());
+    return std::get<0>(state_);
+  }
+
+ private:
+  std::variant<T, Error> state_;
+};
+
+template <>
+class Result<void> {
+ public:
+  Result() = default;
+  Result(Error error) : error_(std::move(error)) {}
+
+  bool ok() const { return !error_; }
+  const Error& error() const { return *error_; }
+  void value() const {
+    if (error_) throw Error(*error_);
+  }
+
+ private:
+  std::optional<Error> error_;
+};
+
+}  // namespace millrace

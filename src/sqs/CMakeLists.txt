@@ -1,0 +1,1 @@
+millrace_library(sqs PUBLIC millrace_base)

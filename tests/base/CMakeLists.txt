@@ -1,0 +1,1 @@
+millrace_tests(base millrace_base)

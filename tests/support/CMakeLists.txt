@@ -1,0 +1,5 @@
+millrace_sources(sources)
+add_library(test_support STATIC ${sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(test_support PUBLIC MILLRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC millrace_base GTest::gmock GTest::gtest ${RAPIDCHECK_LIBRARY})
