@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,7 @@ enum class Encoding { json_object, json_array, json_lines, csv, string_line, tex
 
 /// As a file spells them, in the order of Encoding.
 std::span<const std::string_view> encoding_names();
+std::string_view name_of(Encoding encoding);
 
 struct Format {
   Encoding encoding = Encoding::json_object;
@@ -23,7 +25,15 @@ struct Format {
   std::vector<std::string> columns;
   // For xml
   std::vector<std::string> arrays;
+  /// The element that `encode` puts around a record.
+  std::string root = "root";
 };
+
+constexpr int max_nesting = 1000;
+constexpr std::size_t max_records = 1'000'000;
+
+/// Throws a configuration Error for options that could never work.
+void validate(const Format& format);
 
 /// True if a body gives exactly one record, which stands for all of it.
 bool is_single_record(Encoding encoding);
