@@ -2,5 +2,5 @@ find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 
 millrace_library(codec
-  PUBLIC millrace_base
+  PUBLIC millrace_base millrace_sqs
   PRIVATE Boost::url simdjson::simdjson pugixml::pugixml ZLIB::ZLIB)

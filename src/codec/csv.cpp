@@ -9,6 +9,7 @@
 #include "codec/checks.hpp"
 #include "codec/csv_row.hpp"
 #include "codec/encodings.hpp"
+#include "codec/lines.hpp"
 
 namespace millrace::codec {
 namespace {
@@ -19,6 +20,12 @@ namespace {
 
 bool is_blank(const CsvCell& cell) {
   return trim(cell.written).empty();
+}
+
+/// A title is passed over as a line, since its quotes need not be CSV's.
+std::size_t line_length(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  return end + line_break_size(text, end);
 }
 
 bool starts_like_json_or_xml(std::string_view text) {
@@ -53,6 +60,10 @@ class CsvDecoder : public LineDecoder {
     std::vector<std::size_t> ends;
     std::string_view rest = text.bytes();
     for (; !rest.empty(); ++row_) {
+      if (row_ <= static_cast<std::size_t>(format_.skip_rows)) {
+        rest.remove_prefix(line_length(rest));
+        continue;
+      }
       const std::optional<std::size_t> length = reader_.read(rest, row_, cells_);
       if (!length) break;
       if (holds_record(rest, *length)) {
@@ -78,7 +89,7 @@ class CsvDecoder : public LineDecoder {
  private:
   /// Deals with every other kind of row. The row is the first `length` bytes of `rest`.
   bool holds_record(std::string_view rest, std::size_t length) {
-    if (row_ <= static_cast<std::size_t>(format_.skip_rows) || std::ranges::all_of(cells_, is_blank)) return false;
+    if (std::ranges::all_of(cells_, is_blank)) return false;
     if (!keys_.empty()) return true;
 
     const std::string_view row = rest.substr(0, length);

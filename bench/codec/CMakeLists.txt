@@ -1,0 +1,1 @@
+millrace_benchmark(codec_bench millrace_codec benchmark::benchmark)

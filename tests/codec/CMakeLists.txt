@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+millrace_tests(codec millrace_codec ZLIB::ZLIB)
