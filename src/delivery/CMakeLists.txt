@@ -1,0 +1,1 @@
+millrace_library(delivery PUBLIC millrace_sqs)
