@@ -71,12 +71,20 @@ struct Outcome {
   std::vector<std::optional<Value>> values;
 };
 
-/// Operations that run one after another in a single visit to JavaScript.
+struct Plan;
+
+/// Operations that run one after another in a single visit to JavaScript. Copies are cheap.
 class Program {
  public:
-  explicit Program(std::vector<Operation> operations);
+  /// Throws if a source or a path does not parse; syntax.hpp tells that beforehand, with the line.
+  explicit Program(const std::vector<Operation>& operations);
 
+  /// What it may look at, or change.
   Reads reads() const;
+  const std::shared_ptr<const Plan>& plan() const { return plan_; }
+
+ private:
+  std::shared_ptr<const Plan> plan_;
 };
 
 }  // namespace millrace::script

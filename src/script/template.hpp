@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,14 +21,20 @@ class Template {
   };
 
   /// Throws if a `{{` is not closed or an expression does not parse.
-  static Template parse(std::string_view text);
+  /// Each piece of plain text goes through `expand_text`; what that gives is never searched for `{{`.
+  static Template parse(std::string_view text, const std::function<std::string(std::string_view)>& expand_text = {});
 
   /// None if it is plain text.
-  const std::vector<std::string>& expressions() const;
+  const std::vector<std::string>& expressions() const { return expressions_; }
 
   /// `values` match `expressions()`. A template that is one `{{ }}` gives its value as it is, `undefined` too.
   /// Inside text, `undefined` throws.
   std::optional<Value> render(std::span<const std::optional<Value>> values, Escape escape = Escape::none) const;
+
+ private:
+  /// What stands before each expression, and after the last.
+  std::vector<std::string> texts_{""};
+  std::vector<std::string> expressions_;
 };
 
 }  // namespace millrace::script
