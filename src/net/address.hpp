@@ -23,5 +23,7 @@ std::string to_string(const Address& address);
 /// True for `localhost`, 127.0.0.0/8 and ::1. No name is looked up.
 bool is_loopback(std::string_view host);
 bool is_ip_address(std::string_view host);
+/// `block` is `10.0.0.0/8`, `fd00::/8` or one address.
+bool is_in_block(std::string_view host, std::string_view block);
 
 }  // namespace millrace::net
