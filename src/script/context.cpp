@@ -118,3 +118,9 @@ std::size_t Context::live_bytes() const {
 }
 
 }  // namespace millrace::script
+
+/// JavaScriptCore keeps a few small tables for good, behind pointers that LeakSanitizer cannot follow.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer chose the name.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libjavascriptcoregtk";
+}
