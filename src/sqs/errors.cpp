@@ -64,10 +64,13 @@ std::span<const ErrorCode> error_codes() {
      "Check the secret access key, the region and this machine's clock."},
     {"com.amazon.coral.service#UnrecognizedClientException", "InvalidClientTokenId", 403, auth,
      "Check the access key id and session token, and that the region is enabled for the account."},
+    {"com.amazon.coral.service#IncompleteSignatureException", "IncompleteSignature", 400, auth,
+     "Check that nothing between here and the endpoint changes the request's headers."},
     {"com.amazon.coral.service#AccessDeniedException", "AccessDenied", 403, access_denied},
     {"com.amazon.coral.service#ExpiredTokenException", "ExpiredToken", 403, auth,
      "Renew the session token, or use a role or profile that Millrace can renew."},
     {"com.amazon.coral.availability#ThrottlingException", "Throttling", 400, throttled},
+    {"com.amazon.coral.service#RequestTimeoutException", "RequestTimeout", 408, unavailable},
     {"com.amazon.coral.service#InternalFailure", "InternalFailure", 500, unavailable},
     {"com.amazon.coral.service#ServiceUnavailable", "ServiceUnavailable", 503, unavailable},
   };

@@ -1,0 +1,1 @@
+millrace_tests(sqs millrace_sqs)
