@@ -1,1 +1,1 @@
-millrace_tests(script millrace_script)
+millrace_tests(script millrace_script millrace_net)

@@ -1,0 +1,1 @@
+millrace_benchmark(script_bench millrace_script millrace_net benchmark::benchmark_main)
