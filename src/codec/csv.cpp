@@ -185,9 +185,10 @@ class CsvDecoder : public LineDecoder {
 
   [[noreturn]] void refuse_row(std::string problem) const {
     if (has_records_ || !header_row_) {
-      refuse_table(std::move(problem),
-                   "Have the sender give every row a cell for each column and quote cells that hold the delimiter, or "
-                   "set `delimiter` or `columns` to match the rows.");
+      refuse_table(
+          std::move(problem),
+          "Have the sender give every row a cell for each column and quote cells that hold the delimiter, or "
+          "set `delimiter` or `columns` to match the rows. Pass over notes above the header with `skip_rows`.");
     }
     refuse_table(std::move(problem),
                  fmt::format("If the header is row {}, below a title, set `skip_rows: {}`. Otherwise set `delimiter`, "
@@ -204,9 +205,11 @@ class CsvDecoder : public LineDecoder {
       refuse_table(fmt::format("row {} was read as the header, and no rows follow it", *header_row_),
                    "If the body has no header, name its columns with `columns`.");
     }
-    if (keys_.empty() && format_.skip_rows > 0 && format_.columns.empty() && row_ > 1) {
+    if (!keys_.empty() || !format_.columns.empty()) return;
+    if (format_.skip_rows > 0) {
       refuse_table("`skip_rows` passes over every row", "Set `skip_rows` to the number of rows above the header.");
     }
+    refuse_table("the body is empty, with not even a header", "Check that the export that wrote it succeeded.");
   }
 
   Format format_;

@@ -6,6 +6,7 @@
 #include <simdjson.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "codec/checks.hpp"
 #include "codec/codec.hpp"
 
@@ -23,10 +24,20 @@ class JsonScanner {
 
   std::optional<JsonFlaw> scan() {
     if (value(0) && (at_ == text_.size() || fail("more follows the first value"))) return std::nullopt;
-    return JsonFlaw{at_, at_ == text_.size() ? "it ends too early" : problem_};
+    return JsonFlaw{at_, cause()};
   }
 
  private:
+  /// Names the usual slips, where the grammar would only say what it expected.
+  std::string_view cause() const {
+    const std::string_view rest = text_.substr(at_);
+    if (rest.empty()) return trim(text_).empty() ? "it is empty" : "it ends too early";
+    if (rest.starts_with("//") || rest.starts_with("/*")) return "JSON has no comments";
+    if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "JSON has no NaN or Infinity";
+    if (rest.starts_with("```")) return "it is inside a Markdown code fence";
+    return problem_;
+  }
+
   bool value(int depth) {
     skip_blanks();
     bool valid = false;

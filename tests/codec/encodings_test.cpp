@@ -63,8 +63,10 @@ TEST(Json, GivesThePlaceOfAFlaw) {
   EXPECT_THAT(refusal("{'a':1}", {}), HasSubstr("column 2: expected a name in double quotes"));
   EXPECT_THAT(refusal(R"({"a":"C:\data"})", {}), HasSubstr("a backslash starts no valid escape"));
   EXPECT_THAT(refusal(R"({"a":[1)", {}), HasSubstr("it ends too early"));
-  EXPECT_THAT(refusal("", {}), HasSubstr("it ends too early"));
-  EXPECT_THAT(refusal("1\n\n{\"a\":NaN}\n", {json_lines}), HasSubstr("line 3, column 6: expected a value"));
+  EXPECT_THAT(refusal("", {}), HasSubstr("it is empty"));
+  EXPECT_THAT(refusal("// note\n{}", {}), HasSubstr("no comments"));
+  EXPECT_THAT(refusal("```json\n{}\n```", {}), HasSubstr("code fence"));
+  EXPECT_THAT(refusal("1\n\n{\"a\":NaN}\n", {json_lines}), HasSubstr("line 3, column 6: JSON has no NaN"));
 }
 
 TEST(Json, LinesEndInAnyWayAndBlankOnesAreSkipped) {
@@ -141,7 +143,6 @@ TEST(Csv, KeepsCellsAsTheyAre) {
   EXPECT_EQ(read("a;\"b,c\"\n 5\" nail,x ;\"\"\"q\"\" \\\"", {csv}), R"([{"a":" 5\" nail,x ","b,c":"\"q\" \\"}])");
   EXPECT_EQ(read("a,b\n,x\ny,", {csv}), R"([{"a":"","b":"x"},{"a":"y","b":""}])");
   EXPECT_EQ(read("a\n1\n\"2,3\"", {csv}), R"([{"a":"1"},{"a":"2,3"}])");
-  EXPECT_EQ(read("", {csv}), "[]");
 }
 
 TEST(Csv, TakesOptions) {
@@ -161,6 +162,7 @@ TEST(Csv, RefusesWhatIsAmbiguous) {
   EXPECT_THAT(refusal("Orders\n\na;b\n1;2", {csv}), says("row 3 has 2 cells", "`skip_rows: 2`"));
   EXPECT_THAT(refusal("Orders,,\na,b,c\n1,2,3", {csv}), says("row 2 has a value in column 2", "`skip_rows: 1`"));
   EXPECT_THAT(refusal("a,x;b\n1;2", {csv}), says("row 1", "`delimiter`"));
+  EXPECT_THAT(refusal("\r\n", {csv}), HasSubstr("empty"));
   EXPECT_THAT(refusal("1,2\n", {csv}), says("no rows follow", "`columns`"));
   EXPECT_THAT(refusal("a,b\n1,\"2\n3,4", {csv}), HasSubstr("row 2, column 2 opens a quote"));
   EXPECT_THAT(refusal("a,b\n\"1\"x,2", {csv}), HasSubstr("row 2, column 1 goes on after its closing quote"));
