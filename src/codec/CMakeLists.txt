@@ -3,4 +3,4 @@ find_package(ZLIB REQUIRED)
 
 millrace_library(codec
   PUBLIC millrace_base millrace_sqs
-  PRIVATE Boost::url simdjson::simdjson pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE millrace_net simdjson::simdjson pugixml::pugixml ZLIB::ZLIB)

@@ -1,3 +1,4 @@
+#include "base/json_line.hpp"
 #include "base/text.hpp"
 #include "codec/checks.hpp"
 #include "codec/encodings.hpp"
@@ -32,12 +33,7 @@ std::unique_ptr<LineDecoder> json_lines_decoder(const Format& /*format*/) {
 
 std::string encode_json_lines(const Value& value, const Format& /*format*/) {
   std::string out;
-  for (const Value& record : records_of(value)) {
-    const std::string json = record.json();
-    // A line break in JSON can only be layout, as can the blanks beside it.
-    for (Lines lines(json); !lines.done();) out += trim(lines.next());
-    out += '\n';
-  }
+  for (const Value& record : records_of(value)) out.append(json_line(record)) += '\n';
   return out;
 }
 

@@ -1,13 +1,10 @@
 #include "codec/s3_event.hpp"
 
-#include <algorithm>
-
-#include <boost/url/pct_string_view.hpp>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "codec/json_fields.hpp"
 #include "codec/sns.hpp"
+#include "net/url.hpp"
 
 namespace millrace::codec {
 namespace {
@@ -17,12 +14,10 @@ namespace {
               "Send only S3's notifications to this queue, unchanged: directly, through SNS or through EventBridge.");
 }
 
-std::string form_decoded(std::string key) {
-  std::ranges::replace(key, '+', ' ');
-  const auto encoded = boost::urls::make_pct_string_view(key);
-  std::string decoded = encoded ? encoded->decode() : std::string();
-  if (!encoded || !is_utf8(decoded)) refuse_event("the object's key in the S3 event is not form-encoded UTF-8");
-  return decoded;
+std::string form_decoded(std::string_view key) {
+std::optional<std::string> decoded = net::form_decode(key);
+if (!decoded || !is_utf8(*decoded)) refuse_event("the object's key in the S3 event is not form-encoded UTF-8");
+  return std::move(*decoded);
 }
 
 void add_object(std::vector<CreatedObject>& objects, CreatedObject object, const Value& size) {

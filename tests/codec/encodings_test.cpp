@@ -82,7 +82,7 @@ TEST(Json, AutoFallsBackToTheString) {
 }
 
 TEST(Json, Encodes) {
-  EXPECT_EQ(write("[{\r\n  \"a\": \"x \\n y\"\n},\"b\"]", {json_lines}), "{\"a\": \"x \\n y\"}\n\"b\"\n");
+  EXPECT_EQ(write("[{\r\n  \"a\": \"x \\n y\"\n},\"b\"]", {json_lines}), "{\"a\":\"x \\n y\"}\n\"b\"\n");
   EXPECT_EQ(write("{}", {json_array}), "[{}]");
   EXPECT_EQ(write(R"(["a",1])", {string_line}), "a\n1\n");
   EXPECT_THAT(write_refusal("[]", {json_object}), says("an array", "json_array"));
