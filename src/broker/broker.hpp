@@ -73,6 +73,8 @@ class Broker final : public sqs::Api {
   // Beyond SQS
   /// Throws QueueDoesNotExist, for a caller with checks of its own that must come after that one.
   void require_queue(std::string_view queue_url) const;
+  /// For a shutdown: every waiting receive ends now, and no later one waits.
+  void end_long_polls();
   /// Oldest first, hidden and delayed messages too. It changes nothing.
   PeekPage peek(const PeekRequest& request);
   /// Deletes those that are still there, and gives their number.
