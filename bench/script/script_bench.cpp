@@ -1,5 +1,7 @@
 // CPU time is that of the whole process, so it includes the hand-over, the collector and the compiler.
 
+#include <deque>
+
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
@@ -9,6 +11,9 @@
 
 namespace millrace::script {
 namespace {
+
+net::IoLoop loop;
+Runner runner(loop, Runner::Threads::pool);
 
 /// Twelve line items make 1 KiB.
 Value order(std::int64_t number, std::int64_t bytes) {
@@ -21,7 +26,7 @@ Value order(std::int64_t number, std::int64_t bytes) {
   return Value::from_json(text + fmt::format(R"(,"total":{}.37}})", 100 + number));
 }
 
-Task<> run_all(Runner& runner, const Program& program, const std::vector<Value>& bodies) {
+Task<> run_all(const Program& program, const std::vector<Value>& bodies) {
   std::vector<Future<Outcome>> futures;
   futures.reserve(bodies.size());
   for (const Value& body : bodies) futures.push_back(runner.run(program, {.body = body}));
@@ -33,18 +38,31 @@ Task<> run_all(Runner& runner, const Program& program, const std::vector<Value>&
 
 /// The arguments are the size of a body, and how many messages arrive in one turn of the loop.
 void script(benchmark::State& state, const std::vector<Operation>& operations) {
-  static net::IoLoop loop;
-  static Runner runner(loop, Runner::Threads::pool);
   const Program program(operations);
   std::vector<Value> bodies;
   while (std::ssize(bodies) < state.range(1)) bodies.push_back(order(std::ssize(bodies), state.range(0)));
   while (state.KeepRunningBatch(state.range(1))) {
-    Task<> task = run_all(runner, program, bodies);
+    Task<> task = run_all(program, bodies);
     task.start();
     loop.run_until([&] { return task.done(); });
     task.await_resume();
   }
   state.SetBytesProcessed(state.iterations() * std::ssize(bodies.front().bytes()));
+}
+
+/// 80,000 messages a second, ten at a time, as replies from SQS bring them. With no operations it runs no script, and
+/// shows what the ticking itself costs.
+void stream(benchmark::State& state, const std::vector<Operation>& operations) {
+  const Program program(operations);
+  const std::vector<Value> bodies(operations.empty() ? 0 : 10, order(1, 1024));
+  std::deque<Task<>> tasks;
+  Timer tick(loop, [] {});
+  for (Time due = loop.now(); state.KeepRunningBatch(10); due += 125us) {
+    tick.start_at(due);
+    loop.run_until([&] { return !tick.running(); });
+    tasks.emplace_back(run_all(program, bodies)).start();
+    for (; !tasks.empty() && tasks.front().done(); tasks.pop_front()) tasks.front().await_resume();
+  }
 }
 
 std::vector<Operation> sets(int count, const std::string& expression) {
@@ -55,8 +73,12 @@ std::vector<Operation> sets(int count, const std::string& expression) {
   return operations;
 }
 
+void all_threads(benchmark::internal::Benchmark* each) {
+  each->MeasureProcessCPUTime()->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
 void usual(benchmark::internal::Benchmark* each) {
-  each->MeasureProcessCPUTime()->UseRealTime()->Unit(benchmark::kMicrosecond)->Args({1024, 100});
+  each->Apply(all_threads)->Args({1024, 100});
 }
 
 void large(benchmark::internal::Benchmark* each) {
@@ -67,6 +89,9 @@ const Operation positive{Filter{"body.total > 0"}};
 const Operation tax{Set{{{"tax", "body.total * 0.2"}}}};
 const std::string sum = "body.items.reduce((sum, line) => sum + line.price, 0)";
 
+BENCHMARK_CAPTURE(stream, no_script, {})->Apply(all_threads);
+BENCHMARK_CAPTURE(stream, filter, {positive})->Apply(all_threads);
+BENCHMARK_CAPTURE(stream, filter_and_set, {positive, tax})->Apply(all_threads);
 BENCHMARK_CAPTURE(script, filter, {positive})->Apply(large)->Args({1024, 10})->Args({1024, 1});
 BENCHMARK_CAPTURE(script, filter_and_set, {positive, tax})->Apply(large)->Args({1024, 10});
 BENCHMARK_CAPTURE(script, filter_on_whole_body, {{Filter{"body['total'] > 0"}}})->Apply(usual);

@@ -120,7 +120,12 @@ std::size_t Context::live_bytes() const {
 }  // namespace millrace::script
 
 /// JavaScriptCore keeps a few small tables for good, behind pointers that LeakSanitizer cannot follow.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer chose the name.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer chose the names.
 extern "C" const char* __lsan_default_suppressions() {
   return "leak:libjavascriptcoregtk";
 }
+
+extern "C" const char* __lsan_default_options() {
+  return "print_suppressions=0";
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -13,6 +13,10 @@ struct Job {
   Scope scope;
   /// Only the loop may touch it.
   Promise<Outcome> promise;
+  /// An operation that overran its timeout on an earlier start, and could not be stopped. Only those before it run.
+  std::optional<std::size_t> overdue;
+  /// The pool's, under its lock: the jobs queued after this one may be slow, so it should not wait for them.
+  bool ends_batch = false;
 };
 
 using SharedJob = std::shared_ptr<Job>;

@@ -16,5 +16,7 @@ constexpr std::size_t big_int_digits = 4096;
 constexpr std::size_t error_length = 2000;
 /// Long-running scripts that run at once. Further ones wait their turn, and quick ones pass them.
 constexpr std::size_t slow_scripts = 8;
+/// Leaves room for threads that are caught in a built-in, which cannot be stopped.
+constexpr std::size_t threads = 32;
 
 }  // namespace millrace::script::limits

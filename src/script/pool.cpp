@@ -14,6 +14,8 @@ constexpr std::size_t most_jobs_in_batch = 256;
 constexpr Duration supervise_every = 3ms;
 /// In CPU time, so that a thread that is merely waiting for a core is not taken for a stalled one.
 constexpr Duration stalled_after = 4ms;
+/// A script that has not stopped this long after it should have is caught in a built-in, such as a regular expression.
+constexpr Duration grace = 500ms;
 
 /// One core is left to the loop.
 std::size_t most_lanes() {
@@ -32,20 +34,21 @@ Duration cpu_time_of(std::thread& thread) {
 
 Pool::Pool(Loop& loop, Duration linger)
     : loop_(loop),
-      linger_(linger),
       hand_over_timer_(loop, [this] { hand_over(); }),
-      supervise_timer_(loop, [this] { supervise(); }) {}
+      supervise_timer_(loop, [this] { supervise(); }),
+      shared_(std::make_shared<Shared>(linger)) {}
 
 Pool::~Pool() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closing_ = true;
-    for (Worker& worker : workers_) {
-      worker.progress.interrupted = true;
-      worker.wake.notify_one();
-    }
+  std::unique_lock lock(mutex_);
+  shared_->closing = true;
+  for (Worker& worker : workers_) {
+    worker.progress.interrupted = true;
+    worker.wake.notify_one();
+    for (const SharedJob& job : worker.batch) job->promise = Promise<Outcome>(loop_);
   }
-  for (Worker& worker : workers_) worker.thread.join();
+  shared_->worker_ended.wait_for(lock, grace, [this] { return count(Worker::State::ended) == workers_.size(); });
+  join_ended();
+  for (Worker& worker : workers_) worker.thread.detach();
 }
 
 void Pool::add(SharedJob job) {
@@ -62,6 +65,11 @@ Runner::Stats Pool::stats() const {
 }
 
 void Pool::hand_over() {
+  const Time now = loop_.now();
+  if (const Time due = pacer_.hand_over_at(now, gathered_.size()); due > now) {
+    hand_over_timer_.start_at(due);
+    return;
+  }
   if (!supervise_timer_.running()) supervise_timer_.start(supervise_every);
   const std::scoped_lock lock(mutex_);
   for (SharedJob& job : gathered_) {
@@ -95,7 +103,8 @@ void Pool::supervise() {
   const std::scoped_lock lock(mutex_);
   for (Worker& worker : workers_) {
     if (worker.state == Worker::State::on_batch) check_for_stall(worker);
-    if (worker.state == Worker::State::on_slow_job && worker.slow_job()->promise.abandoned()) interrupt(worker);
+    if (worker.state == Worker::State::on_slow_job || worker.state == Worker::State::interrupted)
+      check_slow_job(worker);
   }
   std::erase_if(slow_queue_, [](const SharedJob& job) { return job->promise.abandoned(); });
   lanes_ = std::exchange(queue_ran_dry_, queue_.empty()) ? 1 : most_lanes();
@@ -112,21 +121,39 @@ void Pool::check_for_stall(Worker& worker) {
   if (std::exchange(worker.seen_job, job) != job) worker.seen_cpu = cpu;
   if (cpu - worker.seen_cpu < stalled_after) return;
 
-  // Outcomes leave JavaScript only at the end of a batch, so the jobs before this one start again too.
   worker.progress.only_job = job;
-  queue_.insert(queue_.begin(), worker.batch.begin(), worker.batch.end());
-  queue_.erase(queue_.begin() + job);
-  // More of the same program are likely to be slow as well, so other programs go first.
-  const auto is_suspect = [&](const SharedJob& each) { return each->plan == worker.slow_job()->plan; };
-  Batch suspects;
-  std::copy_if(queue_.begin(), queue_.end(), std::back_inserter(suspects), is_suspect);
-  std::erase_if(queue_, is_suspect);
-  queue_.insert(queue_.end(), suspects.begin(), suspects.end());
+  requeue_others(worker);
   if (count(Worker::State::on_slow_job) < limits::slow_scripts) {
     worker.state = Worker::State::on_slow_job;
   } else {
     interrupt(worker);
   }
+}
+
+/// Outcomes leave JavaScript only at the end of a batch, so the jobs before the slow one start again too. They go
+/// first, being quick; the rest of the slow one's program goes last, being suspect.
+void Pool::requeue_others(const Worker& worker) {
+  const auto slow = worker.batch.begin() + static_cast<std::ptrdiff_t>(worker.slow_index());
+  const auto is_suspect = [&](const SharedJob& each) { return each->plan == (*slow)->plan; };
+  queue_.insert(queue_.begin(), slow + 1, worker.batch.end());
+  Batch suspects;
+  std::copy_if(queue_.begin(), queue_.end(), std::back_inserter(suspects), is_suspect);
+  std::erase_if(queue_, is_suspect);
+  queue_.insert(queue_.begin(), worker.batch.begin(), slow);
+  if (!queue_.empty()) queue_.back()->ends_batch = true;
+  queue_.insert(queue_.end(), suspects.begin(), suspects.end());
+}
+
+void Pool::check_slow_job(Worker& worker) {
+  Job& job = *worker.slow_job();
+  const int operation = worker.progress.operation;
+  if (std::exchange(worker.seen_operation, operation) != operation) worker.seen_since = loop_.now();
+  const bool is_in_job = operation != Progress::none && std::cmp_equal(worker.progress.job.load(), worker.slow_index());
+  if (is_in_job && !job.promise.abandoned() &&
+      loop_.now() - worker.seen_since - grace > job.plan->timeouts[operation]) {
+    queue_.push_front(std::make_shared<Job>(job.plan, job.scope, std::move(job.promise), operation));
+  }
+  if (job.promise.abandoned()) interrupt(worker);
 }
 
 void Pool::interrupt(Worker& worker) {
@@ -150,14 +177,15 @@ bool Pool::assign(std::deque<SharedJob>& from, std::size_t most, Worker::State s
   auto worker = std::find_if(workers_.begin(), workers_.end(),
                              [](const Worker& each) { return each.state == Worker::State::idle; });
   if (worker == workers_.end()) {
-    if (workers_.size() > limits::slow_scripts + most_lanes() || !add_worker()) return false;
+    if (workers_.size() >= limits::threads || !add_worker()) return false;
     worker = std::prev(workers_.end());
   }
-  const auto end = from.begin() + static_cast<std::ptrdiff_t>(std::min(most, from.size()));
-  worker->batch.assign(std::make_move_iterator(from.begin()), std::make_move_iterator(end));
-  from.erase(from.begin(), end);
+  do {
+    worker->batch.push_back(std::move(from.front()));
+    from.pop_front();
+  } while (!std::exchange(worker->batch.back()->ends_batch, false) && !from.empty() && worker->batch.size() < most);
   worker->state = state;
-  worker->seen_job = Progress::none;
+  worker->seen_job = worker->seen_operation = Progress::none;
   worker->progress.only_job = Progress::none;
   worker->progress.interrupted = false;
   worker->wake.notify_one();
@@ -167,12 +195,13 @@ bool Pool::assign(std::deque<SharedJob>& from, std::size_t most, Worker::State s
 bool Pool::add_worker() {
   Worker& worker = workers_.emplace_back();
   try {
-    worker.thread = std::thread([this, &worker] {
+    worker.thread = std::thread([this, &worker, shared = shared_] {
       pthread_setname_np(pthread_self(), "script");
-      work(worker);
-      const std::scoped_lock lock(mutex_);
+      work(this, worker, *shared);
+      const std::scoped_lock lock(shared->mutex);
       worker.state = Worker::State::ended;
-      call_loop();
+      shared->worker_ended.notify_one();
+      if (!shared->closing) call_loop();
     });
     return true;
   } catch (const std::system_error&) {
@@ -181,26 +210,25 @@ bool Pool::add_worker() {
   }
 }
 
-void Pool::work(Worker& worker) {
+void Pool::work(Pool* pool, Worker& worker, Shared& shared) {
   Vm vm(worker.progress);
-  std::unique_lock lock(mutex_);
-  const auto is_wanted = [&] { return closing_ || !worker.batch.empty(); };
-  while (true) {
-    if (!worker.wake.wait_for(lock, linger_, is_wanted)) {
-      if (&worker != &workers_.front()) break;
+  std::unique_lock lock(shared.mutex);
+  const auto is_wanted = [&] { return shared.closing || !worker.batch.empty(); };
+  while (!shared.closing) {
+    if (!worker.wake.wait_for(lock, shared.linger, is_wanted)) {
+      if (&worker != &shared.workers.front()) break;
       lock.unlock();
       vm.tidy();
       lock.lock();
       worker.compiled_programs = vm.compiled_programs();
       worker.wake.wait(lock, is_wanted);
     }
-    if (closing_) break;
+    if (shared.closing) break;
     lock.unlock();
     std::vector<Outcome> outcomes = vm.run(worker.batch);
     lock.lock();
-    if (closing_) break;
     worker.compiled_programs = vm.compiled_programs();
-    finish(worker, std::move(outcomes));
+    if (!shared.closing) pool->finish(worker, std::move(outcomes));
   }
   worker.state = Worker::State::ending;
 }
@@ -223,7 +251,7 @@ void Pool::finish(Worker& worker, std::vector<Outcome> outcomes) {
 }
 
 void Pool::call_loop() {
-  if (closing_ || std::exchange(loop_called_, true)) return;
+  if (std::exchange(loop_called_, true)) return;
   loop_.post([self = std::weak_ptr(self_)] {
     if (const std::shared_ptr<Pool*> pool = self.lock()) (*pool)->collect();
   });

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "script/job.hpp"
+#include "script/pacer.hpp"
 #include "script/progress.hpp"
 #include "script/runner.hpp"
 
@@ -42,9 +43,21 @@ class Pool {
     /// The job that the supervisor last saw it on, and how much CPU time it had used when that was first seen.
     int seen_job = Progress::none;
     Duration seen_cpu{};
+    /// For a slow job: the operation that the supervisor last saw it in, and since when.
+    int seen_operation = Progress::none;
+    Time seen_since;
     /// Nobody waits for the job that was interrupted.
     bool unwanted = false;
     std::size_t compiled_programs = 0;
+  };
+
+  /// What a thread that is caught in a built-in still needs once the pool has gone.
+  struct Shared {
+    Duration linger;
+    std::mutex mutex;
+    std::condition_variable worker_ended;
+    std::list<Worker> workers;
+    bool closing = false;
   };
 
   /// The outcomes are those of the first jobs.
@@ -59,10 +72,13 @@ class Pool {
   void join_ended();
   void supervise();
   void check_for_stall(Worker& worker);
+  void requeue_others(const Worker& worker);
+  void check_slow_job(Worker& worker);
   static void interrupt(Worker& worker);
 
   // On a worker's thread.
-  void work(Worker& worker);
+  /// `pool` may be gone once `shared` says that it is closing.
+  static void work(Pool* pool, Worker& worker, Shared& shared);
   void finish(Worker& worker, std::vector<Outcome> outcomes);
   void call_loop();
 
@@ -73,15 +89,17 @@ class Pool {
   std::size_t count(Worker::State state) const;
 
   Loop& loop_;
-  const Duration linger_;
   Batch gathered_;
+  Pacer pacer_;
   Timer hand_over_timer_;
   Timer supervise_timer_;
   /// Lets an action that was posted to the loop tell whether the pool is still there.
   const std::shared_ptr<Pool*> self_ = std::make_shared<Pool*>(this);
 
-  mutable std::mutex mutex_;
-  std::list<Worker> workers_;
+  const std::shared_ptr<Shared> shared_;
+  /// Guards all that follows.
+  std::mutex& mutex_ = shared_->mutex;
+  std::list<Worker>& workers_ = shared_->workers;
   std::deque<SharedJob> queue_;
   /// Jobs that proved slow when too many others were.
   std::deque<SharedJob> slow_queue_;
@@ -90,7 +108,6 @@ class Pool {
   std::size_t lanes_ = 1;
   bool queue_ran_dry_ = true;
   bool loop_called_ = false;
-  bool closing_ = false;
 };
 
 }  // namespace millrace::script

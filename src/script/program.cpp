@@ -60,8 +60,6 @@ class Planner {
     plan_.functions.push_back(wrap_function(function.source));
     Usage usage = usage_of(function.source);
     usage.reads.vars |= !function.into.empty();
-    // Unlike an expression's, a function's changes are kept.
-    if (usage.mutates && usage.reads.body) usage.body_members.reset();
     add_code(function.source, usage, /*shows_lines=*/true);
   }
 

@@ -39,6 +39,9 @@ std::optional<SyntaxProblem> find_problem(std::string_view source, const std::st
   std::optional<SyntaxProblem> problem = parse_problem(wrapped);
   const bool broke_out = !problem && (problem = parse_problem(rewrapped));
   if (broke_out) problem->message = "a bracket is closed that was never opened";
+  if (problem && source.find("await ") != std::string_view::npos) {
+    problem->message += " (scripts cannot `await`; use an http or exec step)";
+  }
   // Work that was put off would run outside of any message and its timeout.
   for (const std::string_view word : {"async", "import"}) {
     if (problem || !(problem = find_keyword(wrapped, word))) continue;

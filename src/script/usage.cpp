@@ -112,8 +112,7 @@ Usage usage_of(std::string_view source) {
     const bool is_property = before.ends_with('.') && !before.ends_with("..");
     if (!is_property) note_variable(usage, word, source.substr(at));
   }
-  // It could give the body a method, which would see all of it.
-  if (usage.mutates && usage.reads.body && has_assignment(source)) usage.body_members.reset();
+  if (usage.mutates && usage.reads.body) usage.body_members.reset();
   return usage;
 }
 

@@ -13,7 +13,7 @@ namespace millrace::script {
 /// comments too, so it may claim too much but never too little.
 struct Usage {
   Reads reads;
-  /// Set when every use of `body` is plainly `body.name`.
+  /// Set when every use of `body` is plainly `body.name`, and nothing is changed.
   std::optional<std::set<std::string>> body_members;
   /// It may assign to something, or call a built-in that does.
   bool mutates = false;

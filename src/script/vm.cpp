@@ -4,6 +4,7 @@
 
 #include "base/json_writer.hpp"
 #include "script/context.hpp"
+#include "script/failures.hpp"
 #include "script/limits.hpp"
 #include "script/watchdog.hpp"
 #include "script/wire.hpp"

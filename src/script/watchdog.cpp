@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include "script/failures.hpp"
 #include "script/limits.hpp"
 
 namespace millrace::script {
@@ -20,12 +20,6 @@ std::size_t resident_bytes() {
 }
 
 }  // namespace
-
-Error memory_failure() {
-  return {ErrorType::limit,
-          fmt::format("the script needs over the limit of {} MiB of memory", limits::memory_bytes >> 20),
-          "Look for a loop that keeps adding to an array or a string, or move the work to an exec step."};
-}
 
 Watchdog::Watchdog(const Context& context, const Progress& progress)
     : context_(context), progress_(progress), resident_threshold_(resident_bytes() + limits::memory_bytes) {
@@ -62,8 +56,7 @@ bool Watchdog::must_stop() {
   if (is_over_memory_limit()) {
     verdict_ = memory_failure();
   } else if (now - since_ >= timeout) {
-    verdict_ =
-        Error(ErrorType::script_timeout, "the script was stopped after its timeout of " + format_duration(timeout));
+    verdict_ = timeout_failure(timeout);
   }
   return verdict_.has_value();
 }

@@ -34,6 +34,4 @@ class Watchdog {
   std::size_t resident_threshold_;
 };
 
-Error memory_failure();
-
 }  // namespace millrace::script

@@ -4,6 +4,7 @@
 
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
+#include "script/failures.hpp"
 
 namespace millrace::script {
 namespace {
@@ -44,6 +45,8 @@ void Wire::add(const Job& job) {
     Entry entry{.job = &job};
     if (!entries_.empty()) input_ += field_separator;
     input_ += std::to_string(job.plan->id);
+    input_ += field_separator;
+    input_ += std::to_string(job.overdue.value_or(job.plan->timeouts.size()));
     append_scope(entry);
     entries_.push_back(std::move(entry));
   } catch (...) {
@@ -105,6 +108,8 @@ Outcome Wire::read_record(const Entry& entry, std::string_view record) {
       default: changes.push_back({.index = parse_number<std::size_t>(take_part(text, ':')).value(), .value = text});
     }
   }
+  if (outcome.completed == entry.job->overdue)
+    outcome.failure = timeout_failure(entry.job->plan->timeouts[outcome.completed]);
   if (!changes.empty()) apply_changes(entry, changes, outcome);
   if (entry.job->plan->reads.body && outcome.body == entry.job->scope.body) outcome.body.reset();
   return outcome;

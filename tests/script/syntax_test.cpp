@@ -34,6 +34,7 @@ TEST(Syntax, NamesTheLineAndTheCause) {
   EXPECT_EQ(check_function("if (body) {\n  return 1;\n")->line, 2);
   EXPECT_TRUE(mentions(check_expression("body.total >")->message, "ends too soon"));
   EXPECT_TRUE(mentions(check_function("return (async () => 1)()")->message, "Promise"));
+  EXPECT_TRUE(mentions(check_function("return await fetch(body.url)")->message, "http or exec step"));
   EXPECT_TRUE(mentions(check_function("import('fs')")->message, "`import`"));
   EXPECT_TRUE(check_expression(std::string("'\0'", 3)));
 }

@@ -32,10 +32,10 @@ function load(id, description, functions) {
 }
 
 /** The field that ends the record, if the message did not pass every operation. */
-function runOperations(current) {
+function runOperations(current, count) {
   const operations = current.program.operations;
   try {
-    for (; current.completed < operations.length; ++current.completed) {
+    for (; current.completed < count; ++current.completed) {
       progress[OPERATION] = current.completed;
       const { kind, codes, into } = operations[current.completed];
       if (kind === "filter") {
@@ -63,7 +63,10 @@ function takeRecords() {
   return text;
 }
 
-/** Gives a record for each of the first messages: for all, unless the results grow large or C++ says to stop. */
+/**
+ * Each message's fields are its program's id, how many operations to run, and the parts that the program reads.
+ * Gives a record for each of the first messages: for all, unless the results grow large or C++ says to stop.
+ */
 function run(input) {
   const fields = input.split(FIELD);
   let outputLength = 0;
@@ -72,10 +75,10 @@ function run(input) {
     spellings = null;
     literals = program.literals;
     ++messageCount;
-    message = new Message(program, fields, at + 1);
-    at = message.end;
+    message = new Message(program, fields, at + 2);
     progress[JOB] = records.length;
-    const ending = runOperations(message);
+    const ending = runOperations(message, +fields[at + 1]);
+    at = message.end;
     progress[OPERATION] = NONE;
     const record = message.record() + ending;
     outputLength += record.length;

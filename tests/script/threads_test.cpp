@@ -7,6 +7,7 @@
 #include "net/io_loop.hpp"
 #include "running.hpp"
 #include "script/limits.hpp"
+#include "script/pacer.hpp"
 #include "support/failure.hpp"
 
 namespace millrace::script {
@@ -16,6 +17,41 @@ std::size_t resident_mebibytes() {
   std::size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * getpagesize() >> 20;
+}
+
+/// How many hand-overs there are in a second in which ten jobs arrive every `gap`.
+int hand_overs_of_stream(Duration gap) {
+  Pacer pacer;
+  int hand_overs = 0;
+  std::size_t gathered = 0;
+  Time due;
+  for (Time now{1h}; now < Time(1h + 1s); now += gap) {
+    gathered += 10;
+    if (now < due) continue;
+    due = pacer.hand_over_at(now, gathered);
+    if (due > now) continue;
+    ++hand_overs;
+    gathered = 0;
+  }
+  return hand_overs;
+}
+
+TEST(Pacer, GathersAFastStreamAndNotASlowOne) {
+  EXPECT_NEAR(hand_overs_of_stream(125us), 1000, 10);
+  EXPECT_EQ(hand_overs_of_stream(2ms), 500);
+}
+
+TEST(Pacer, HardlyDelaysJobsThatWaitForEachOther) {
+  for (const std::size_t jobs : {1, 10, 40}) {
+    Pacer pacer;
+    Duration waited{};
+    for (Time now{1h}; now < Time(1h + 1s); now += 50us) {
+      const Time due = pacer.hand_over_at(now, jobs);
+      waited += due - now;
+      if (due > now) now = pacer.hand_over_at(due, jobs);
+    }
+    EXPECT_LE(waited, jobs == 1 ? 0ms : 25ms);
+  }
 }
 
 class Threads : public testing::Test {
@@ -120,7 +156,7 @@ TEST_F(Threads, AProgramMayGoWhileItRunsAndItsCodeIsThenReleased) {
 TEST_F(Threads, AScriptThatAllocatesWithoutEndFailsAloneAndTheMemoryComesBack) {
   finish(start(doubling, R"({"n":1})"));
   const std::size_t before = resident_mebibytes();
-  for (const char* source : {"const all = []; for (;;) all.push(new Array(1000).fill(all.length))",
+  for (const char* source : {"const all = []; for (;;) all.push(new Array(1e6).fill(all.length))",
                              "const all = []; for (;;) all.push(new Uint8Array(1e8).fill(1))",
                              "let text = 'x'; for (;;) (text += text).indexOf('y')", "'x'.repeat(2e9)",
                              "new Array(5e8).fill(0)", "new Float64Array(4e8)"}) {
@@ -150,6 +186,16 @@ TEST_F(Threads, SignalsStillReachTheLoopWhileScriptsCollectGarbage) {
   kill(getpid(), SIGTERM);
   EXPECT_TRUE(eventually([&] { return received.size() == 2; }));
   EXPECT_FALSE(churning.await_ready());
+}
+
+// Last, because its thread spins until the process ends.
+TEST_F(Threads, AScriptCaughtInABuiltInStillTimesOutAndHoldsUpNoShutdown) {
+  const Program caught({set("n", "1"), function("/a*a*b/.test('a'.repeat(1e6))", 20ms)});
+  const Outcome outcome = finish(start(caught));
+  EXPECT_EQ(outcome.completed, 1U);
+  EXPECT_EQ(outcome.failure->type, ErrorType::script_timeout);
+  EXPECT_EQ(outcome.body, json(R"({"n":1})"));
+  runner.reset();
 }
 
 }  // namespace
