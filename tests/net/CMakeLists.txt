@@ -1,0 +1,1 @@
+millrace_tests(net millrace_net)
