@@ -12,6 +12,8 @@ struct Credentials {
   std::string secret_access_key;
   std::string session_token;
   std::optional<WallTime> expires_at;
+  /// For messages: `the environment`, `the role arn:...`.
+  std::string source;
 };
 
 }  // namespace millrace::aws

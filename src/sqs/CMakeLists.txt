@@ -1,1 +1,1 @@
-millrace_library(sqs PUBLIC millrace_net PRIVATE simdjson::simdjson)
+millrace_library(sqs PUBLIC millrace_aws PRIVATE simdjson::simdjson)

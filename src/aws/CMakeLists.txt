@@ -1,0 +1,3 @@
+find_package(pugixml REQUIRED)
+
+millrace_library(aws PUBLIC millrace_net PRIVATE pugixml::pugixml)
