@@ -15,8 +15,8 @@ namespace {
 }
 
 std::string form_decoded(std::string_view key) {
-std::optional<std::string> decoded = net::form_decode(key);
-if (!decoded || !is_utf8(*decoded)) refuse_event("the object's key in the S3 event is not form-encoded UTF-8");
+  std::optional<std::string> decoded = net::form_decode(key);
+  if (!decoded || !is_utf8(*decoded)) refuse_event("the object's key in the S3 event is not form-encoded UTF-8");
   return std::move(*decoded);
 }
 
