@@ -1,0 +1,9 @@
+find_package(CLI11 REQUIRED)
+
+millrace_library(cli PUBLIC millrace_nodes millrace_broker PRIVATE CLI11::CLI11)
+target_compile_definitions(millrace_cli PRIVATE MILLRACE_VERSION="${PROJECT_VERSION}")
+
+add_executable(millrace main.cpp)
+target_link_libraries(millrace PRIVATE millrace_cli)
+set(MILLRACE_PROGRAM_FOLDER ${PROJECT_BINARY_DIR} CACHE PATH "Where the program is put")
+set_target_properties(millrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MILLRACE_PROGRAM_FOLDER})

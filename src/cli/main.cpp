@@ -1,0 +1,16 @@
+#include "cli/command_line.hpp"
+
+namespace millrace::cli {
+
+void add_run(Command& root);
+void add_check(Command& root);
+
+}  // namespace millrace::cli
+
+int main(int argc, char** argv) {
+  using namespace millrace::cli;
+  return run_command_line(argc, argv, [](Command& root) {
+    add_run(root);
+    add_check(root);
+  });
+}

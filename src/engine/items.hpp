@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/steps.hpp"
+
+namespace millrace::engine {
+
+/// Several messages for the same steps: the records of one body, or the items of a loop.
+struct Items {
+  std::size_t count = 0;
+  std::function<Message(std::size_t index)> make;
+  /// Called for each that neither failed nor was dropped.
+  std::function<void(std::size_t index, Message& result)> finished;
+  /// Each gets this, a slash and its number as its place.
+  std::string place;
+  std::size_t first_number = 0;
+  /// So many at once, in no order. If empty they keep their order, and only their writes to SQS overlap: see Turns.
+  std::optional<int> concurrency;
+};
+
+/// Gives the failure of the first that failed, after which no more are started; `dropped` if all of them were.
+Task<Ending> run_items(Loop& loop, Steps& steps, Source& source, const Items& items);
+
+}  // namespace millrace::engine

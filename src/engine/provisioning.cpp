@@ -1,0 +1,72 @@
+#include "engine/provisioning.hpp"
+
+#include <algorithm>
+
+#include "base/log.hpp"
+
+namespace millrace::engine {
+namespace {
+
+void add_after_its_dead_letter_queue(const QueueDefinition& queue, const Definition& file,
+                                     std::vector<const QueueDefinition*>& order) {
+  if (std::ranges::find(order, &queue) != order.end()) return;
+  if (queue.dead_letter) add_after_its_dead_letter_queue(*file.find_queue(queue.dead_letter->queue), file, order);
+  order.push_back(&queue);
+}
+
+/// Gives its URL.
+Task<std::string> create_if_missing(sqs::Api& api, const Placement& placement) {
+  sqs::CreateQueueRequest request{.name = placement.name};
+  if (placement.is_fifo()) request.attributes["FifoQueue"] = "true";
+  return api.create_queue(std::move(request));
+}
+
+Task<> update(sqs::Api& api, const std::string& url, const QueueDefinition& queue, const Definition& file) {
+  sqs::StringMap target;
+  if (queue.dead_letter) {
+    const std::string target_url = co_await api.get_queue_url(file.find_queue(queue.dead_letter->queue)->name);
+    target = co_await api.get_queue_attributes(target_url, {"QueueArn"});
+  }
+  sqs::StringMap current = co_await api.get_queue_attributes(url, {"All"});
+  sqs::StringMap changes = queue.attributes(target["QueueArn"]);
+  std::erase_if(changes, [&](const auto& attribute) { return current[attribute.first] == attribute.second; });
+  if (!changes.empty()) co_await api.set_queue_attributes(url, std::move(changes));
+  if (!queue.tags.empty()) co_await api.tag_queue(url, {queue.tags.begin(), queue.tags.end()});
+}
+
+/// A queue's type is part of its name, so changing `fifo` makes another queue and strands what the first one holds.
+Task<> warn_of_twin(sqs::Api& api, const QueueDefinition& queue, const Definition& file) {
+  const std::string twin = queue.fifo ? queue.name.substr(0, queue.name.rfind('.')) : queue.name + ".fifo";
+  if (std::ranges::find(file.queues, twin, &QueueDefinition::name) != file.queues.end()) co_return;
+  Result<std::string> url = co_await attempt(api.get_queue_url(twin));
+  if (!url.ok()) co_return;
+  sqs::StringMap counts = co_await api.get_queue_attributes(url.value(), {"ApproximateNumberOfMessages"});
+  if (counts["ApproximateNumberOfMessages"] == "0") co_return;
+  log::warn("queue {} is now {}, but {} still holds {} messages; move them with `millrace queue dump` and `load`",
+            queue.key, queue.name, twin, counts["ApproximateNumberOfMessages"]);
+}
+
+}  // namespace
+
+std::vector<const QueueDefinition*> in_creation_order(const Definition& file) {
+  std::vector<const QueueDefinition*> order;
+  for (const QueueDefinition& queue : file.queues) add_after_its_dead_letter_queue(queue, file, order);
+  return order;
+}
+
+Task<> provision_embedded(const Definition& file, const std::function<sqs::Api&()>& broker) {
+  for (const QueueDefinition* queue : in_creation_order(file)) {
+    const Placement placement = file.place(*queue);
+    if (!placement.is_embedded()) continue;
+    const std::string url = co_await create_if_missing(broker(), placement);
+    if (!queue->is_managed()) continue;
+    co_await update(broker(), url, *queue, file);
+    co_await warn_of_twin(broker(), *queue, file);
+  }
+  if (!file.local) co_return;
+  for (const Placement& placement : file.placements()) {
+    if (placement.queue == nullptr) co_await create_if_missing(broker(), placement);
+  }
+}
+
+}  // namespace millrace::engine

@@ -1,0 +1,39 @@
+#include "engine/run.hpp"
+
+#include "engine/attributes.hpp"
+
+namespace millrace::engine {
+namespace {
+
+Value object_or_empty(const Value& object) {
+  static const Value empty = Value::from_json("{}");
+  return object.kind() == Value::Kind::null ? empty : object;
+}
+
+Value meta_of(const Run& run, std::string_view pipeline) {
+  JsonWriter meta;
+  meta.begin_object().member("pipeline", pipeline).member("timestamp", format_rfc3339(run.source.fired_at));
+  run.source.write_meta(meta);
+  if (const std::optional<Message::SqsMeta>& sqs = run.message.sqs) {
+    meta.key("sqs").begin_object().member("operation", sqs->operation);
+    if (!sqs->queue_url.empty()) meta.member("queueUrl", sqs->queue_url);
+    meta.member("count", sqs->count)
+        .member("autoDeleted", sqs->auto_deleted)
+        .member("deleted", sqs->deleted)
+        .end_object();
+  }
+  return Value::from_json(meta.end_object().take());
+}
+
+}  // namespace
+
+script::Scope Run::scope(script::Reads reads, std::string_view pipeline) const {
+  script::Scope scope{.body = message.body()};
+  if (reads.attributes) scope.attributes = attributes_as_value(message.attributes);
+  if (reads.meta) scope.meta = meta_of(*this, pipeline);
+  if (reads.vars) scope.vars = object_or_empty(message.vars);
+  if (reads.locals) scope.locals = object_or_empty(message.locals);
+  return scope;
+}
+
+}  // namespace millrace::engine

@@ -1,0 +1,164 @@
+#include "engine/stage.hpp"
+
+#include <fmt/core.h>
+
+#include "base/task_group.hpp"
+#include "engine/attributes.hpp"
+#include "engine/pipeline.hpp"
+#include "engine/probe.hpp"
+#include "engine/turns.hpp"
+
+namespace millrace::engine {
+
+Stage::Stage(std::shared_ptr<const StepDefinition> step, Pipeline& pipeline)
+    : step_(std::move(step)),
+      pipeline_(pipeline),
+      bit_(std::uint64_t{1} << (pipeline.step_stats().size() % 64)),
+      stats_(pipeline.add_stats(*step_)) {
+  const StepPolicy& own = step_->policy;
+  const StepPolicy inherited = step_->is_container() ? StepPolicy{} : pipeline.definition().defaults;
+  timeout_ = own.timeout ? own.timeout : inherited.timeout;
+  if (!timeout_ && !step_->is_container()) timeout_ = StepPolicy::default_timeout;
+  retry_on_fail_ = own.retry_on_fail.value_or(inherited.retry_on_fail.value_or(0));
+  retry_on_timeout_ = own.retry_on_timeout.value_or(inherited.retry_on_timeout.value_or(0));
+  if (const StepFactory* make = std::get_if<StepFactory>(&step_->behaviour)) behaviour_ = (*make)(pipeline);
+  if (own.on_error) own_error_steps_.emplace(own.on_error->steps, pipeline);
+}
+
+const OnError* Stage::on_error(const Failure& failure) const {
+  if (step_->policy.on_error) return &*step_->policy.on_error;
+  const std::optional<OnError>& inherited = pipeline_.definition().defaults.on_error;
+  // A failure from a step inside this one has met the defaults already.
+  return inherited && !step_->handles_an_error && failure.step == step_->label ? &*inherited : nullptr;
+}
+
+Steps& Stage::error_steps() {
+  return own_error_steps_ ? *own_error_steps_ : pipeline_.default_error_steps();
+}
+
+script::Operation Stage::operation() const {
+  script::Operation operation{
+      .action = behaviour_ ? script::Evaluate{step_->arguments} : std::get<ScriptAction>(step_->behaviour),
+      .timeout = timeout_.value_or(StepPolicy::default_timeout)};
+  if (auto* function = std::get_if<script::Function>(&operation.action)) function->into = step_->into;
+  return operation;
+}
+
+const Stage::Visit& Stage::visit(Rest rest) {
+  if (visit_) return *visit_;
+  if (pipeline_.host().probe != nullptr) rest = rest.first(1);
+  Visit& visit = visit_.emplace(Visit{});
+  std::vector<script::Operation> operations;
+  for (; visit.scripts < rest.size() && !rest[visit.scripts]->behaviour_; ++visit.scripts) {
+    operations.push_back(rest[visit.scripts]->operation());
+  }
+  visit.reaches_step = visit.scripts < rest.size();
+  if (visit.reaches_step && !rest[visit.scripts]->step_->arguments.empty()) {
+    operations.push_back(rest[visit.scripts]->operation());
+  }
+  if (!operations.empty()) visit.program.emplace(std::move(operations));
+  return visit;
+}
+
+Task<Stage::Progress> Stage::attempt_from(Rest rest, Run& run) {
+  Stage& first = *rest.front();
+  Pipeline& pipeline = first.pipeline_;
+  const Visit& visit = first.visit(rest);
+  if (std::optional<Ending> ending = first.behaviour_ ? std::nullopt : first.stand_in(run, {})) {
+    co_return Progress{ending->goes_on() ? 1U : 0U, *ending};
+  }
+
+  Progress progress;
+  script::Outcome outcome;
+  if (visit.program) {
+    const Time start = pipeline.loop().now();
+    outcome = co_await pipeline.host().scripts.run(*visit.program, run.scope(visit.program->reads(), pipeline.name()));
+    progress = take_outcome(rest, outcome, run, pipeline.loop().now() - start);
+  }
+  if (progress.ending.goes_on() && visit.reaches_step) {
+    progress.ending = co_await rest[visit.scripts]->perform(run, outcome.values);
+    if (progress.ending.goes_on()) ++progress.completed;
+  }
+  co_return progress;
+}
+
+Stage::Progress Stage::take_outcome(Rest rest, script::Outcome& outcome, Run& run, Duration took) {
+  Progress progress{std::min(outcome.completed, rest.front()->visit_->scripts)};
+  try {
+    if (outcome.attributes) run.message.attributes = attributes_from_value(*outcome.attributes, run.message.attributes);
+    if (outcome.body) run.message.set_body(std::move(*outcome.body));
+    if (outcome.vars) run.message.vars = std::move(*outcome.vars);
+  } catch (const Error& error) {
+    // Nothing was taken over, so the attempt stands where it began.
+    progress.completed = 0;
+    outcome.failure = error;
+  }
+  if (outcome.failure) {
+    progress.ending = Ending::failed(std::move(*outcome.failure), rest[progress.completed]->step_->label);
+  } else if (outcome.filtered) {
+    progress.ending = Ending::dropped();
+  }
+  const std::size_t touched = progress.completed + (progress.ending.goes_on() ? 0 : 1);
+  for (std::size_t index = 0; index < touched; ++index) {
+    rest[index]->count(run.source, index < progress.completed ? Ending::next() : progress.ending, took / touched);
+  }
+  return progress;
+}
+
+Task<Ending> Stage::perform(Run& run, Arguments arguments) {
+  if (run.turns != nullptr && !co_await wait_for_turn(run)) co_return Ending::finished();
+  const Time start = pipeline_.loop().now();
+  Call call{*step_, run, run.message, arguments};
+  // The steps inside a branch change the message as they go, and a retry must start from where this attempt did.
+  const bool may_repeat = step_->type->kind == StepKind::branch && retry_on_fail_ + retry_on_timeout_ > 0;
+  const std::optional<Message> before = may_repeat ? std::optional(run.message) : std::nullopt;
+  Ending ending;
+  try {
+    const std::optional<Ending> instead = stand_in(run, arguments);
+    ending = instead ? *instead : co_await call_in_time(call);
+  } catch (...) {
+    ending = Ending::failed(to_error(std::current_exception()), step_->label);
+  }
+  if (ending.failure && before) run.message = *before;
+  count(run.source, ending, pipeline_.loop().now() - start);
+  co_return ending;
+}
+
+Task<bool> Stage::wait_for_turn(Run& run) const {
+  const StepKind kind = step_->type->kind;
+  if (kind == StepKind::transform || kind == StepKind::branch) co_return true;
+  if (!co_await run.turns->take(run.turn)) co_return false;
+  if (kind != StepKind::batched_action) co_return true;
+  co_return co_await run.turns->gather(run.turn);
+}
+
+Task<Ending> Stage::call_in_time(Call& call) {
+  if (!timeout_) return behaviour_->run(call);
+  return with_timeout(pipeline_.loop(), *timeout_ + behaviour_->planned_wait(call), behaviour_->run(call), [this] {
+    return Error(ErrorType::timeout, fmt::format("the step did not end within {}", format_duration(*timeout_)),
+                 "Check what it waits for, or raise its `timeout`.");
+  });
+}
+
+std::optional<Ending> Stage::stand_in(Run& run, Arguments arguments) {
+  Probe* probe = pipeline_.host().probe;
+  if (probe == nullptr) return std::nullopt;
+  Call call{*step_, run, run.message, arguments};
+  try {
+    return probe->stand_in(pipeline_.name(), call);
+  } catch (const Error& error) {
+    return Ending::failed(error, step_->label);
+  }
+}
+
+void Stage::count(Source& source, const Ending& ending, Duration took) {
+  ++(ending.failure ? stats_.failed : (ending.kind == Ending::Kind::dropped ? stats_.dropped : stats_.succeeded));
+  stats_.latency.record(took);
+  if (!ending.failure) {
+    source.steps_passed |= bit_;
+  } else if (ending.failure->step == step_->label) {
+    source.step_failed = bit_;
+  }
+}
+
+}  // namespace millrace::engine

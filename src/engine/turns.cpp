@@ -1,0 +1,59 @@
+#include "engine/turns.hpp"
+
+#include <algorithm>
+
+namespace millrace::engine {
+
+Turns::Turns(Loop& loop, std::size_t count)
+    : loop_(loop), first_failed_(count), gathering_(loop, [this] { release_gathered(); }) {
+  for (std::size_t item = 0; item < count; ++item) active_.insert(active_.end(), item);
+}
+
+Future<bool> Turns::take(std::size_t item) {
+  // A holder gives way to earlier items whose writes were released in the meantime.
+  if (holder_ == item) holder_.reset();
+  Future<bool> turn = waiting_.insert_or_assign(item, Promise<bool>(loop_)).first->second.future();
+  pass_on();
+  return turn;
+}
+
+Future<bool> Turns::gather(std::size_t item) {
+  Future<bool> moment = gathered_.insert_or_assign(item, Promise<bool>(loop_)).first->second.future();
+  holder_.reset();
+  active_.erase(item);
+  gathering_.start_by(loop_.now() + longest_gathering);
+  pass_on();
+  return moment;
+}
+
+void Turns::end(std::size_t item, bool failed) {
+  if (failed) first_failed_ = std::min(first_failed_, item);
+  if (holder_ == item) holder_.reset();
+  active_.erase(item);
+  waiting_.erase(item);
+  gathered_.erase(item);
+  pass_on();
+}
+
+void Turns::pass_on() {
+  if (active_.empty()) {
+    release_gathered();
+    return;
+  }
+  const auto first = waiting_.find(*active_.begin());
+  if (holder_ || first == waiting_.end()) return;
+  holder_ = first->first;
+  first->second.set(first->first < first_failed_);
+  waiting_.erase(first);
+}
+
+void Turns::release_gathered() {
+  gathering_.cancel();
+  for (auto& [item, moment] : gathered_) {
+    active_.insert(item);
+    moment.set(item < first_failed_);
+  }
+  gathered_.clear();
+}
+
+}  // namespace millrace::engine

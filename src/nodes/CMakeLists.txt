@@ -1,0 +1,1 @@
+millrace_library(nodes PUBLIC millrace_engine)

@@ -1,0 +1,168 @@
+#include "base/digest.hpp"
+#include "engine/attributes.hpp"
+#include "nodes/shared/queue_target.hpp"
+#include "sqs/validation.hpp"
+
+namespace millrace::nodes {
+namespace {
+
+/// Tracing never costs a message: what would not fit, or would not be accepted, is left out.
+void carry_trace(sqs::OutgoingMessage& message, const Source& source) {
+  const std::string_view parent = source.traceparent();
+  constexpr std::size_t room_needed = 256;
+  if (!parent.empty() && parent.size() < room_needed / 2 && !sqs::find_forbidden_character(parent) &&
+      message.attributes.size() < sqs::max_attributes &&
+      sqs::message_size(message.body, message.attributes) + room_needed <= sqs::max_message_bytes) {
+    message.attributes.emplace("traceparent", sqs::MessageAttribute{"String", std::string(parent)});
+  }
+  const std::string_view header = source.aws_trace_header();
+  if (header.find("Root=1-") != std::string_view::npos && header.size() <= room_needed &&
+      !sqs::find_forbidden_character(header)) {
+    message.system_attributes["AWSTraceHeader"] = {"String", std::string(header)};
+  }
+}
+
+class SqsSend final : public Step {
+ public:
+  struct Settings : QueueSettings {
+    void describe(Fields& fields) {
+      describe_queue(fields, "A key of `queues`, or a queue's name, URL or ARN.")
+          .required()
+          .form(Field::Form::shorthand);
+      fields.add("body", body, "Text is sent as it is, and anything else as JSON.").defaults_to("the message's");
+      fields.add("attributes", attributes, "An object of strings, numbers, or `{type, value}`.")
+          .defaults_to("the message's");
+      fields.add("delay", delay, "How long it stays hidden. Not for FIFO queues.")
+          .range(0s, sqs::max_delay)
+          .defaults_to("the queue's");
+      fields.add("group_id", group_id, "Its FIFO group; on a standard queue, its tenant.")
+          .defaults_to("on a FIFO queue, the source's");
+      fields.add("dedup_id", dedup_id, "FIFO: sends with one id within five minutes count as one.")
+          .defaults_to("one for each source message, step and record, unless the queue has `content_dedup`");
+      describe_connection(fields);
+    }
+
+    void check(Check& check) const {
+      check_id(check, "group_id", group_id, "MessageGroupId");
+      check_id(check, "dedup_id", dedup_id, "MessageDeduplicationId");
+      const Yaml* written = check.yaml.find("attributes");
+      if (written != nullptr && written->children.size() > sqs::max_attributes) {
+        check.error("attributes", "a message has at most 10 attributes; move the rest into the body");
+      }
+      const std::optional<Placement> placement = use_queue({"sqs:SendMessage"}, check);
+      if (placement && placement->is_fifo()) {
+        check_fifo(check, *placement);
+      } else if (placement && dedup_id) {
+        check.error("dedup_id", "`dedup_id` is for FIFO queues; remove it, or set `fifo: true` on the queue");
+      }
+    }
+
+    void check_fifo(Check& check, const Placement& placement) const {
+      if (delay && (delay->constant() == nullptr || *delay->constant() > 0s)) {
+        check.error("delay", "a FIFO queue takes no delay for a single message; set `delay` on the queue instead");
+      }
+      if (!dedup_id && (placement.queue == nullptr || !placement.queue->is_managed())) {
+        check.loader.pipeline.queue_uses.back().actions.emplace_back("sqs:GetQueueAttributes");
+      }
+      const std::optional<TriggerFacts>& trigger = check.loader.pipeline.trigger;
+      if (group_id || !trigger) return;
+      constexpr std::string_view fix = R"(set `group_id`, as in "{{ body.customer }}")";
+      if (trigger->group == TriggerFacts::Group::never) {
+        check.error("group_id",
+                    fmt::format("a send to a FIFO queue needs a group, and this trigger gives none; {}", fix));
+      } else if (trigger->group == TriggerFacts::Group::sometimes) {
+        check.warn(
+            "group_id",
+            fmt::format("a send to a FIFO queue needs a group, and a message that comes with none will fail; {}", fix));
+      }
+    }
+
+    static void check_id(Check& check, std::string_view field, const std::optional<Dynamic<std::string>>& id,
+                         std::string_view parameter) {
+      if (!id || id->constant() == nullptr || id->constant()->empty()) return;
+      if (sqs::check_id(*id->constant(), parameter, sqs::Wording::discreet)) {
+        check.error(field, fmt::format("`{}` has 1 to 128 letters, digits and punctuation marks, and no space", field));
+      }
+    }
+
+    std::optional<Dynamic<Value>> body;
+    std::optional<Dynamic<Value>> attributes;
+    std::optional<Dynamic<Seconds>> delay;
+    std::optional<Dynamic<std::string>> group_id;
+    std::optional<Dynamic<std::string>> dedup_id;
+  };
+
+  SqsSend(Settings settings, Pipeline& pipeline)
+      : settings_(std::move(settings)), pipeline_(pipeline), target_(settings_, pipeline) {}
+
+  Task<Ending> run(Call& call) override {
+    const std::shared_ptr<const Target> target = target_.get(call);
+    delivery::Queue& queue = *target->queue;
+    sqs::OutgoingMessage message = message_for(call);
+    if (queue.is_fifo()) co_await add_fifo_ids(message, call, *target);
+    if (std::optional<Error> refusal = sqs::check_message(message, {.fifo = queue.is_fifo()}))
+      throw std::move(*refusal);
+
+    std::string url = co_await queue.url();
+    // A run waits for each send before its next, so only the items of a loop have an order to keep.
+    const delivery::Order order = call.run.turns == nullptr ? delivery::Order::any : delivery::Order::strict;
+    const sqs::SendReceipt receipt = co_await queue.send(std::move(message), order);
+    call.message.sqs = {.operation = "send", .queue_url = std::move(url), .count = 1};
+    if (call.wants_result()) {
+      Value::Members result{{"messageId", Value::string(receipt.message_id)}};
+      if (queue.is_fifo()) result.emplace_back("sequenceNumber", Value::string(receipt.sequence_number));
+      call.give(Value::object(result));
+    }
+    co_return Ending::next();
+  }
+
+ private:
+  sqs::OutgoingMessage message_for(const Call& call) const {
+    const std::optional<Value> body = call.get(settings_.body);
+    const std::optional<Value> attributes = call.get(settings_.attributes);
+    sqs::OutgoingMessage message{.body = std::string(body ? body->bytes() : call.message.bytes_to_send()),
+                                 .attributes = attributes ? attributes_from_value(*attributes, call.message.attributes)
+                                                          : call.message.attributes,
+                                 .group_id = call.get(settings_.group_id),
+                                 .dedup_id = call.get(settings_.dedup_id)};
+    if (settings_.delay) message.delay_seconds = static_cast<int>(call.get(*settings_.delay).count());
+    carry_trace(message, call.run.source);
+    return message;
+  }
+
+  Task<> add_fifo_ids(sqs::OutgoingMessage& message, const Call& call, const Target& target) const {
+    const Source& source = call.run.source;
+    if (!message.group_id && source.group_id().empty()) {
+      throw Error(ErrorType::invalid_request, "a send to a FIFO queue needs a group, and the message came with none",
+                  "Set the step's `group_id`.");
+    }
+    if (!message.group_id) message.group_id = source.group_id();
+    if (message.dedup_id) co_return;
+    const QueueDefinition* listed = target.placement.queue;
+    const bool by_content = listed != nullptr && listed->is_managed()
+                                ? listed->content_dedup
+                                : (co_await target.queue->traits()).content_dedup.value_or(false);
+    if (by_content) co_return;
+    message.dedup_id =
+        to_hex(sha256(fmt::format("{}\n{}\n{}\n{}", source.id(), pipeline_.name(), call.step.number, call.run.place)));
+  }
+
+  Settings settings_;
+  Pipeline& pipeline_;
+  QueueTarget target_;
+};
+
+}  // namespace
+
+StepType sqs_send_step() {
+  return step_type<SqsSend>({
+      .name = "sqs_send",
+      .category = "SQS",
+      .summary = "Sends a message, and goes on once SQS has confirmed it. Sends share their calls.",
+      .example = "sqs_send: {queue: billing, attributes: {source: shop}}",
+      .kind = StepKind::batched_action,
+      .result = "`{messageId, sequenceNumber}`",
+  });
+}
+
+}  // namespace millrace::nodes
