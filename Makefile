@@ -1,0 +1,54 @@
+# A thin front for the CMake presets. Each target installs the Debian packages that it lacks.
+.PHONY: program demo test lint bench interop package clean
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+# Nothing that is started from here may look for a cloud's metadata service.
+export AWS_EC2_METADATA_DISABLED = true
+
+# The benchmarks to run, by their folders in bench/.
+ONLY ?= $(patsubst bench/%/run.mjs,%,$(wildcard bench/*/run.mjs))
+
+# The optimised program, at build/millrace.
+program:
+	@tools/install-packages build
+	@cmake --preset release --log-level=WARNING >/dev/null
+	@cmake --build --preset release
+
+demo: program
+	@tools/install-packages demo
+	@demo/run
+
+# Everything under ASan and UBSan, and then the optimised program as users meet it.
+test: program
+	@tools/install-packages test demo console
+	@cmake --preset sanitize --log-level=WARNING >/dev/null
+	cmake --build --preset sanitize
+	ctest --preset sanitize
+	node --test tests/e2e/*.test.mjs
+
+lint: node_modules
+	@tools/install-packages build test lint
+	tools/format --check
+	tools/check-layers
+	npx eslint --max-warnings 0 .
+	tools/tidy
+
+bench: program
+	@tools/install-packages test
+	@cmake --build --preset release --target benchmarks
+	@for name in $(ONLY); do node bench/$$name/run.mjs || exit; done
+
+interop: program
+	@tests/interop/run
+
+package: program
+	cd build/release && cpack
+
+clean:
+	rm -rf build node_modules console/node_modules
+
+node_modules: package-lock.json
+	@tools/install-packages build
+	npm ci --silent
+	@touch $@
