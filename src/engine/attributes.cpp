@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/json_number.hpp"
 #include "base/json_writer.hpp"
+#include "base/text.hpp"
 
 namespace millrace::engine {
 namespace {
@@ -26,6 +27,15 @@ sqs::MessageAttribute typed_attribute(std::string type, const Value& value) {
     throw Error(ErrorType::invalid_request, "a Binary attribute's value is not base64", "Encode it as base64.");
   attribute.value = std::move(*bytes);
   return attribute;
+}
+
+/// A script respells the numbers that it passes on, if a double holds them: `1.50` comes back as `1.5`.
+bool is_unchanged(const Value& before, const Value& after) {
+  constexpr std::size_t digits_of_a_double = 15;
+  if (before == after) return true;
+  return before.kind() == Value::Kind::number && after.kind() == Value::Kind::number &&
+         after.bytes().size() <= digits_of_a_double &&
+         parse_number<double>(before.bytes()) == parse_number<double>(after.bytes());
 }
 
 sqs::MessageAttribute new_attribute(const Value& value) {
@@ -53,7 +63,8 @@ sqs::MessageAttributes attributes_from_value(const Value& object, const sqs::Mes
   for (const auto& [name, value] : object.members()) {
     if (value.kind() == Value::Kind::null) continue;
     const auto old = before.find(name);
-    attributes[name] = old != before.end() && plain_value(old->second) == value ? old->second : new_attribute(value);
+    attributes[name] =
+        old != before.end() && is_unchanged(plain_value(old->second), value) ? old->second : new_attribute(value);
   }
   return attributes;
 }

@@ -107,6 +107,8 @@ Stage::Progress Stage::take_outcome(Rest rest, script::Outcome& outcome, Run& ru
 
 Task<Ending> Stage::perform(Run& run, Arguments arguments) {
   if (run.turns != nullptr && !co_await wait_for_turn(run)) co_return Ending::finished();
+  Semaphore::Permit place;
+  if (Semaphore* places = behaviour_->places()) place = co_await places->acquire();
   const Time start = pipeline_.loop().now();
   Call call{*step_, run, run.message, arguments};
   // The steps inside a branch change the message as they go, and a retry must start from where this attempt did.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/semaphore.hpp"
 #include "base/task.hpp"
 #include "engine/ending.hpp"
 #include "engine/file/step_definition.hpp"
@@ -38,6 +39,8 @@ class Step {
   virtual Task<Ending> run(Call& call) = 0;
   /// Waiting that the user asked for, such as a long poll, which the step's timeout does not count.
   virtual Duration planned_wait(const Call& /*call*/) const { return 0s; }
+  /// If only so many may be in `run` at once. Nor does the timeout count the wait for a place.
+  virtual Semaphore* places() { return nullptr; }
 };
 
 }  // namespace millrace::engine

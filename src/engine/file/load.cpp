@@ -67,7 +67,8 @@ void read_connection(const Input& input) {
   ConnectionDefinition& connection = input.loader.file.connections.emplace_back();
   connection.name = input.yaml.key;
   connection.fingerprint = to_hex(sha256(input.yaml.fingerprint()));
-  read(connection, input);
+  // A local run calls no connection, and so must not need their variables.
+  if (!input.loader.file.local) read(connection, input);
 }
 
 void read_queue(const Input& input) {

@@ -60,6 +60,8 @@ class TreeBuilder final : public YAML::EventHandler {
       style = Yaml::Style::plain;
     } else if (first == '!' && tag != "tag:yaml.org,2002:str") {
       problems_.error(position_of(mark), "YAML reads a leading `!` as a tag; put the whole value in quotes");
+      add({.kind = Yaml::Kind::scalar, .at = position_of(mark), .text = "true"}, anchor);
+      return;
     }
     add({.kind = Yaml::Kind::scalar, .at = position_of(mark), .text = value, .style = style}, anchor);
   }

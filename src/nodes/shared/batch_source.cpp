@@ -4,20 +4,9 @@
 #include "engine/attributes.hpp"
 
 namespace millrace::nodes {
-namespace {
-
-Failure behind_a_failed_message() {
-  return {Error(ErrorType::failed, "an earlier message of its group failed", "It comes again after that one.")};
-}
-
-}  // namespace
 
 void BatchSource::add(const sqs::ReceivedMessage& message, const std::vector<Value>& records,
                       sqs::MessageAttributes attributes) {
-  if (stopped_groups_.contains(message.system.group_id)) {
-    refuse(message, behind_a_failed_message());
-    return;
-  }
   records_.insert(records_.end(), records.begin(), records.end());
   owners_.resize(records_.size(), members_.size());
   members_.push_back({&message, std::move(attributes)});
@@ -26,7 +15,6 @@ void BatchSource::add(const sqs::ReceivedMessage& message, const std::vector<Val
 
 void BatchSource::refuse(const sqs::ReceivedMessage& message, const Failure& failure) {
   failed_.emplace(&message, Ending::failed(failure.error, failure.step));
-  if (trigger_.holding().placement.is_fifo()) stopped_groups_.insert(message.system.group_id);
 }
 
 void BatchSource::fail_element(std::size_t index, const Failure& failure) {
@@ -34,12 +22,7 @@ void BatchSource::fail_element(std::size_t index, const Failure& failure) {
     throw Error(ErrorType::invalid_request,
                 fmt::format("`only` gave an index past the batch's {} records", owners_.size()));
   }
-  const sqs::ReceivedMessage& message = *members_[owners_[index]].message;
-  refuse(message, failure);
-  if (!trigger_.holding().placement.is_fifo()) return;
-  for (const Member& later : std::span(members_).subspan(owners_[index] + 1)) {
-    if (later.message->system.group_id == message.system.group_id) refuse(*later.message, behind_a_failed_message());
-  }
+  refuse(*members_[owners_[index]].message, failure);
 }
 
 Ending BatchSource::ending_of(const sqs::ReceivedMessage& message, const Ending& run) const {

@@ -7,7 +7,7 @@
 
 namespace millrace::nodes {
 
-/// Several messages from a QueueTrigger, whose records make up one array.
+/// Several messages from a QueueTrigger, whose records make up one array. No two are of one FIFO group.
 class BatchSource final : public Source {
  public:
   BatchSource(const QueueTrigger& trigger, WallTime fired) : Source(fired), trigger_(trigger) {}
@@ -41,8 +41,6 @@ class BatchSource final : public Source {
   std::vector<std::size_t> owners_;
   std::unordered_set<std::string_view> handles_;
   std::map<const sqs::ReceivedMessage*, Ending> failed_;
-  /// FIFO groups in which a message was refused, so that their later ones must wait.
-  std::set<std::string> stopped_groups_;
   mutable std::string id_;
 };
 

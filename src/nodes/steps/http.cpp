@@ -63,10 +63,11 @@ class Http final : public Step {
         transport_(pipeline.host().http),
         in_flight_(pipeline.loop(), settings_.max_in_flight) {}
 
+  Semaphore* places() override { return &in_flight_; }
+
   Task<Ending> run(Call& call) override {
     const net::Url url = net::parse_url(call.get(settings_.url));
     const net::HttpRequest request = request_for(call, url);
-    const Semaphore::Permit permit = co_await in_flight_.acquire();
     // The step's own timeout ends the call long before this one.
     net::HttpResponse response = co_await transport_.send(url.origin, request, 24h);
     if (response.status / 100 != 2) throw status_error(request, url.origin, response.status);

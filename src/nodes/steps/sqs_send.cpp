@@ -95,6 +95,9 @@ class SqsSend final : public Step {
   SqsSend(Settings settings, Pipeline& pipeline)
       : settings_(std::move(settings)), pipeline_(pipeline), target_(settings_, pipeline) {}
 
+  /// The items of a loop go to one FIFO group one call after the other, so each may wait for all of those before it.
+  Duration planned_wait(const Call& call) const override { return static_cast<int>(call.run.turn) * 1s; }
+
   Task<Ending> run(Call& call) override {
     const std::shared_ptr<const Target> target = target_.get(call);
     delivery::Queue& queue = *target->queue;

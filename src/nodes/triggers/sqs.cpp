@@ -18,7 +18,8 @@ class SqsTrigger final : public QueueTrigger {
       PollSettings::describe(fields);
       fields.add("batch", batch,
                  "Runs many messages at once. The body is an array of their records, `meta.messages` has an entry for "
-                 "each record, and `fail` with `only` fails single ones.");
+                 "each record, and `fail` with `only` fails single ones. From a FIFO queue, a batch holds one message "
+                 "of each group.");
     }
 
     void check(Check& check) const {

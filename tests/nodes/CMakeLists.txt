@@ -1,0 +1,1 @@
+millrace_tests(nodes millrace_nodes millrace_broker)
