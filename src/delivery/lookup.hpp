@@ -18,7 +18,7 @@ class Lookup {
   void forget() { value_.reset(); }
 
   Task<T> get() {
-    if (value_) co_return *value_;
+    if (value_ && fetching_.size() == 0) co_return *value_;
     Future<T> result = waiting_.emplace_back(loop_).future();
     if (fetching_.size() == 0) fetching_.spawn(fetch());
     co_return co_await result;
@@ -28,7 +28,11 @@ class Lookup {
   Task<> fetch() {
     Result<T> result = co_await attempt(fetch_());
     if (result.ok()) value_ = result.value();
-    for (Promise<T>& promise : std::exchange(waiting_, {})) promise.set(result);
+    // Until those who waited have gone on, newcomers queue behind them: FIFO sends must not overtake.
+    while (!waiting_.empty()) {
+      for (Promise<T>& promise : std::exchange(waiting_, {})) promise.set(result);
+      co_await Sleep(loop_, 0s);
+    }
   }
 
   Loop& loop_;

@@ -37,7 +37,8 @@ void Turns::end(std::size_t item, bool failed) {
 
 void Turns::pass_on() {
   if (active_.empty()) {
-    release_gathered();
+    // Not from here: the last to gather has yet to wait, and would go on ahead of the others.
+    if (!gathered_.empty()) gathering_.start(0s);
     return;
   }
   const auto first = waiting_.find(*active_.begin());
