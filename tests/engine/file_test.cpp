@@ -76,6 +76,9 @@ TEST(File, ExplainsYamlsOwnTraps) {
       {"queues: {caf\xE9: {}}", "1:1", "save it as UTF-8"},
       {with_step("log: {{ body.id }}"), "6:14", "must be in quotes"},
       {with_step("filter: !body.done"), "6:", "quotes"},
+      {"queues:\n\u00A0\u00A0orders: {}", "2:1", "no-break spaces"},
+      {"```yaml\nqueues: {}\n```", "1:1", "Markdown"},
+      {"queues:\r  a:\r    fifo: true\r", "1:", "line ends"},
       {"- a\n- b", "1:1", "must be a map"},
   });
 }

@@ -127,6 +127,8 @@ Loaded load(std::string_view text, const LoadOptions& options) {
   const std::optional<Yaml> root = parse_yaml(text, loaded.problems);
   if (!root) return loaded;
 
+  if (root->is(Yaml::Kind::null))
+    loaded.problems.warn({}, "the file is empty; `millrace init` writes one to start from");
   const auto definition = std::make_shared<Definition>();
   definition->folder = options.folder;
   definition->local = options.local;

@@ -18,6 +18,10 @@ Position position_of(const YAML::Mark& mark) {
   return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
 }
 
+/// It comes with text that was pasted from a web page, and cannot be seen.
+constexpr std::string_view no_break_space = "\u00A0";
+constexpr std::string_view no_break_space_fix = "replace the no-break spaces (U+00A0) with ordinary ones";
+
 /// A fault after which nothing more can be read.
 struct Unreadable {
   Position at;
@@ -126,6 +130,8 @@ class TreeBuilder final : public YAML::EventHandler {
       map.is_bare_template = true;
     } else if (!key.is(Yaml::Kind::scalar)) {
       problems_.error(key.at, "a key must be text; put it in quotes");
+    } else if (key.text.starts_with(no_break_space)) {
+      throw Unreadable{key.at, fmt::format("this line is not indented as it looks; {}", no_break_space_fix)};
     } else if (key.text == "<<" && key.style == Yaml::Style::plain) {
       merge(map, std::move(value));
     } else if (const auto [first, is_new] = map.lines_by_key.emplace(key.text, key.at.line); !is_new) {
@@ -175,6 +181,9 @@ std::string_view likely_fix(std::string_view source, const YAML::Mark& mark) {
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
     return "indent with spaces, not tabs";
   }
+  if (line.starts_with("```")) return "remove Markdown's ``` lines";
+  if (source.find(no_break_space) != std::string_view::npos) return no_break_space_fix;
+  if (lines.size() == 1 && line.find('\r') != std::string_view::npos) return "save it with LF or CR LF line ends";
   if (line.find("${") != std::string_view::npos || line.find("{{") != std::string_view::npos) {
     return "put the value that holds `${ }` or `{{ }}` in quotes";
   }
