@@ -3,6 +3,7 @@
 namespace millrace::cli {
 
 void add_run(Command& root);
+void add_broker(Command& root);
 void add_check(Command& root);
 
 }  // namespace millrace::cli
@@ -11,6 +12,7 @@ int main(int argc, char** argv) {
   using namespace millrace::cli;
   return run_command_line(argc, argv, [](Command& root) {
     add_run(root);
+    add_broker(root);
     add_check(root);
   });
 }

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "base/log.hpp"
+#include "cli/broker_access.hpp"
 #include "cli/pipeline_file.hpp"
 #include "cli/real_host.hpp"
 #include "cli/service.hpp"
@@ -18,12 +19,13 @@ struct RunOptions {
     command.option("--http", "ADDR", http, "Where `http` triggers listen, if the file has any");
     command.option("--broker", "ADDR", broker, "Where the embedded broker listens, if the file needs it, or `off`");
     command.option("--grace", grace, "How long messages get to finish after SIGTERM");
+    access.declare(command);
     service.declare(command);
   }
 
   RealHost::Options host_options() const {
     RealHost::Options options{.data_folder = service.data, .http_address = net::parse_address(http)};
-    if (broker != "off") options.broker_face = {.address = net::parse_address(broker)};
+    if (broker != "off") options.broker_face = access.face_at(broker);
     return options;
   }
 
@@ -33,6 +35,7 @@ struct RunOptions {
   std::string http = "127.0.0.1:8080";
   std::string broker = "127.0.0.1:9324";
   Duration grace = 25s;
+  BrokerAccessOptions access;
   ServiceOptions service;
 };
 
