@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "delivery/lease.hpp"
 #include "engine/items.hpp"
+#include "engine/probe.hpp"
 
 namespace millrace::engine {
 
@@ -95,6 +96,7 @@ Task<Ending> Pipeline::run_encoded(Source& source, Value text, const codec::Form
 }
 
 void Pipeline::report(std::string_view message_id, const Ending& ending) {
+  if (host_.probe != nullptr) host_.probe->ended(name(), message_id, ending);
   if (!ending.failure) {
     ++(ending.kind == Ending::Kind::dropped ? stats_.dropped : stats_.succeeded);
     return;

@@ -5,6 +5,7 @@
 
 #include "base/task.hpp"
 #include "base/time.hpp"
+#include "net/http.hpp"
 
 namespace millrace::delivery {
 class Consumer;
@@ -29,6 +30,8 @@ class Trigger {
   virtual std::optional<Error> trouble() const { return std::nullopt; }
   /// Null unless it polls a queue.
   virtual const delivery::Consumer* consumer() const { return nullptr; }
+  /// If it serves HTTP: a request that it would take, for tests and trial runs to put a body in.
+  virtual std::optional<net::HttpRequest> blank_request() const { return std::nullopt; }
 };
 
 }  // namespace millrace::engine

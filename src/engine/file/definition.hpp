@@ -8,6 +8,8 @@
 
 namespace millrace::engine {
 
+struct TestDefinition;
+
 /// Something that a pipeline does with AWS. Start-up lines, `--local`, `iam-policy` and the console read these.
 struct QueueUse {
   /// As IAM names them: `sqs:SendMessage`.
@@ -25,6 +27,7 @@ struct PipelineDefinition {
   TriggerFactory make_trigger;
   StepPolicy defaults;
   StepList steps;
+  std::vector<std::string> step_ids;
   std::vector<QueueUse> queue_uses;
   /// Changes with the pipeline and with all that it uses, so that a reload restarts only what it must.
   std::string fingerprint;
@@ -71,6 +74,7 @@ struct Definition {
   ConnectionDefinition implicit_connection;
   std::vector<QueueDefinition> queues;
   std::vector<PipelineDefinition> pipelines;
+  std::vector<std::shared_ptr<const TestDefinition>> tests;
   /// The files that it reads besides itself.
   std::set<std::string> included_files;
 };

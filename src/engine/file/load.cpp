@@ -7,6 +7,7 @@
 #include "base/digest.hpp"
 #include "engine/file/loader.hpp"
 #include "engine/file/operation.hpp"
+#include "engine/file/test_definition.hpp"
 
 namespace millrace::engine {
 namespace {
@@ -85,6 +86,7 @@ void read_pipeline(const Input& input) {
   read(pipeline, input);
   pipeline.name = input.yaml.key;
   pipeline.at = input.yaml.key_at;
+  for (const auto& [id, at] : loader.pipeline.steps_by_id) pipeline.step_ids.push_back(id);
   pipeline.queue_uses = std::move(loader.pipeline.queue_uses);
   pipeline.fingerprint = to_hex(sha256(input.yaml.fingerprint() + loader.pipeline.fingerprint));
   loader.file.pipelines.push_back(std::move(pipeline));
@@ -113,6 +115,7 @@ struct FileSettings {
     add_section<QueueDefinition>(fields, "queues", "The queues, by the keys that nodes use.", read_queue);
     add_section<PipelineSettings>(fields, "pipelines", "Each is a trigger and its steps.", read_pipeline);
     add_section<Operation>(fields, "operations", "Saved steps, for `use`.", check_if_unused);
+    add_section<TestDefinition>(fields, "tests", "What `millrace test` runs, by name.", read_test);
   }
 
   static void check(Check& check) {

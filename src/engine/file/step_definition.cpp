@@ -114,6 +114,7 @@ std::shared_ptr<const StepDefinition> read_step(const Input& input) {
                    [&] { step->behaviour = parts.type->read({parts.node, parts.node.key, input.type, loader}); });
   read(static_cast<StepSettings&>(*step), {parts.beside, "step", input.type, loader});
   check_step_settings(*step, {yaml, loader});
+  if (!step->is_container()) step->written = parts.node;
   step->label = step->id.empty() ? fmt::format("{}#{}", step->type->name, step->number) : step->id;
   return step;
 }

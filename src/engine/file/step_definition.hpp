@@ -43,6 +43,8 @@ struct StepDefinition : StepSettings {
 
   const StepType* type = nullptr;
   Position at;
+  /// The node's settings as the file has them, for tests and trial runs to show. Null for a container.
+  Yaml written;
   /// Its place in the pipeline: `2` is the second step, and `2.1` the first inside it.
   std::string number;
   /// For logs, metrics and `error.step`: the id, or else the node and the number, as in `http#2.1`.

@@ -39,6 +39,8 @@ struct FieldType {
   FieldKind kind = FieldKind::text;
   /// It may hold `{{ }}`.
   bool templated = false;
+  /// For a list: a single element may stand for it.
+  bool one_or_more = false;
   /// Durations are in seconds.
   std::optional<double> min;
   std::optional<double> max;

@@ -67,21 +67,26 @@ std::string expression_in(const Input& input) {
 
 }  // namespace
 
-Value value_of(const Input& input) {
-  const Yaml& yaml = input.yaml;
+Value value_with(const Yaml& yaml, const std::function<Value(const Yaml&)>& of_scalar) {
   if (yaml.is(Yaml::Kind::null)) return {};
-  if (yaml.is(Yaml::Kind::scalar)) {
-    std::string text = input.loader.expand(yaml.text);
-    const bool is_typed = yaml.style == Yaml::Style::plain && (text == "true" || text == "false" || json_number(text));
-    return is_typed ? Value::from_json(std::move(text)) : Value::string(std::move(text));
-  }
+  if (yaml.is(Yaml::Kind::scalar)) return of_scalar(yaml);
   std::vector<Value> elements;
   Value::Members members;
   for (const Yaml& child : yaml.children) {
     (yaml.is(Yaml::Kind::list) ? elements.emplace_back() : members.emplace_back(child.key, Value()).second) =
-        value_of(input.at(child));
+        value_with(child, of_scalar);
   }
   return yaml.is(Yaml::Kind::list) ? Value::array(elements) : Value::object(members);
+}
+
+Value scalar_value(std::string text, Yaml::Style style) {
+  const bool is_typed = style == Yaml::Style::plain && (text == "true" || text == "false" || json_number(text));
+  return is_typed ? Value::from_json(std::move(text)) : Value::string(std::move(text));
+}
+
+Value value_of(const Input& input) {
+  return value_with(input.yaml,
+                    [&](const Yaml& scalar) { return scalar_value(input.loader.expand(scalar.text), scalar.style); });
 }
 
 void read_children(const Input& input, Yaml::Kind kind, const std::function<void(const Input&)>& read_child) {

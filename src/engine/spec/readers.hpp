@@ -42,7 +42,11 @@ using StepList = std::vector<std::shared_ptr<const StepDefinition>>;
 template <class T>
 struct Entries : std::vector<std::pair<std::string, T>> {};
 
-/// With variables expanded. Unquoted numbers, booleans and null keep their types.
+/// `yaml` as JSON, with what `of_scalar` gives at each leaf.
+Value value_with(const Yaml& yaml, const std::function<Value(const Yaml&)>& of_scalar);
+/// Unquoted numbers and booleans keep their types.
+Value scalar_value(std::string text, Yaml::Style style);
+/// With variables expanded.
 Value value_of(const Input& input);
 /// Calls `read_child` for each child of a list or a map, reporting what it throws at that child.
 void read_children(const Input& input, Yaml::Kind kind, const std::function<void(const Input&)>& read_child);

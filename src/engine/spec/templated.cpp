@@ -7,6 +7,11 @@
 
 namespace millrace::engine {
 
+Error undefined_setting(std::string_view name) {
+  return {ErrorType::script, fmt::format("`{}` is undefined", name),
+          "Check the names in its expression, or give a fallback with `??`."};
+}
+
 Templated::Templated(const Input& input) : name_(input.name), type_(input.type) {
   if (type_.kind == FieldKind::expression) {
     Expression expression;
@@ -67,10 +72,7 @@ Value Templated::render_part(const Part& part, Arguments arguments) const {
       return Value::object(members);
     }
   }
-  if (!value) {
-    throw Error(ErrorType::script, fmt::format("`{}` is undefined", part.key.empty() ? name_ : part.key),
-                "Check the names in its expression, or give a fallback with `??`.");
-  }
+  if (!value) throw undefined_setting(part.key.empty() ? name_ : part.key);
   return std::move(*value);
 }
 

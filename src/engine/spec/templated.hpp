@@ -14,6 +14,9 @@ struct Input;
 /// What a step's expressions gave for one message. They are all evaluated in one visit, before the step runs.
 using Arguments = std::span<const std::optional<Value>>;
 
+/// For a setting whose expression gave nothing.
+Error undefined_setting(std::string_view name);
+
 /// A setting's YAML, with templates anywhere in it.
 class Templated {
  public:

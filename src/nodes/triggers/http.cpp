@@ -119,6 +119,12 @@ class HttpTrigger final : public Trigger {
   void set_paused(bool /*paused*/) override {}
   std::string describe() const override { return settings_.method + " " + settings_.path; }
 
+  std::optional<net::HttpRequest> blank_request() const override {
+    net::HttpRequest request{settings_.method, settings_.path};
+    if (settings_.token) request.headers.emplace_back("Authorization", "Bearer " + *settings_.token);
+    return request;
+  }
+
  private:
   /// The run belongs to the trigger and not to the connection, so a caller that hangs up does not leave it half done.
   Task<net::HttpResponse> serve(net::HttpRequest& request, HttpRoutes::Parameters parameters) {
