@@ -1,0 +1,1 @@
+millrace_library(admin PUBLIC millrace_nodes millrace_broker)
