@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-millrace_library(cli PUBLIC millrace_nodes millrace_broker PRIVATE CLI11::CLI11)
+millrace_library(cli PUBLIC millrace_admin PRIVATE CLI11::CLI11)
 target_compile_definitions(millrace_cli PRIVATE MILLRACE_VERSION="${PROJECT_VERSION}")
 
 add_executable(millrace main.cpp)
