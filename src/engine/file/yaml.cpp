@@ -183,7 +183,6 @@ std::string_view likely_fix(std::string_view source, const YAML::Mark& mark) {
   }
   if (line.starts_with("```")) return "remove Markdown's ``` lines";
   if (source.find(no_break_space) != std::string_view::npos) return no_break_space_fix;
-  if (lines.size() == 1 && line.find('\r') != std::string_view::npos) return "save it with LF or CR LF line ends";
   if (line.find("${") != std::string_view::npos || line.find("{{") != std::string_view::npos) {
     return "put the value that holds `${ }` or `{{ }}` in quotes";
   }
@@ -196,6 +195,9 @@ Yaml read_document(std::string_view source, Problems& problems) {
     const auto bad = std::ranges::find_if_not(lines, is_utf8);
     throw Unreadable{{bad == lines.end() ? 1 : static_cast<int>(bad - lines.begin()) + 1, 1},
                      "the file is not UTF-8; save it as UTF-8"};
+  }
+  if (source.find('\n') == std::string_view::npos && source.find('\r') != std::string_view::npos) {
+    throw Unreadable{{}, "its lines end in CR alone; save it with LF or CR LF line ends"};
   }
   std::istringstream stream{std::string(source)};
   try {
