@@ -7,7 +7,9 @@
 namespace millrace::broker {
 
 Registry::Registry(Loop& loop, BrokerOptions broker_options)
-    : options(std::move(broker_options)), loop_(loop), journal_(Journal::in_memory(loop)) {
+    : options(std::move(broker_options)),
+      loop_(loop),
+      journal_(options.data_folder ? Journal::on_disk(loop, *options.data_folder) : Journal::in_memory(loop)) {
   journal_->load([this](Definition definition) -> HostedQueue& { return host(std::move(definition)); });
 }
 

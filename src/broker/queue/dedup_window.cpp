@@ -28,8 +28,12 @@ const DedupWindow::Entry* DedupWindow::find(const Key& key, WallTime now) const 
 }
 
 void DedupWindow::add(const Entry& entry) {
-  index_->by_key[entry.key] = &entries_.emplace_back(entry);
+  restore(entry);
   ++new_entries_;
+}
+
+void DedupWindow::restore(const Entry& entry) {
+  index_->by_key[entry.key] = &entries_.emplace_back(entry);
 }
 
 void DedupWindow::advance(WallTime now) {

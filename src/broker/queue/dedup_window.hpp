@@ -30,6 +30,8 @@ class DedupWindow {
 
   const Entry* find(const Key& key, WallTime now) const;
   void add(const Entry& entry);
+  /// Adds one that is stored already.
+  void restore(const Entry& entry);
   /// Frees the entries that have run out.
   void advance(WallTime now);
   void clear();

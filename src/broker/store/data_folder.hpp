@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/error.hpp"
+#include "net/descriptor.hpp"
+
+namespace millrace::broker {
+
+/// The store's folder, made if it is missing and held against other processes for as long as this lives.
+class DataFolder {
+ public:
+  explicit DataFolder(std::string path);
+
+  const std::string& path() const { return path_; }
+  std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
+  /// Closes it to other users, unless it also holds files that are not the store's: those whose names lack `prefix`.
+  void make_private(std::string_view prefix) const;
+  /// Renames a file in such a way that it appears whole or not at all.
+  void install(const std::string& draft, const std::string& destination) const;
+
+ private:
+  std::string path_;
+  net::FileHandle handle_;
+};
+
+/// Opens a file for writing; one that is missing is made, for its owner alone.
+net::FileHandle open_private_file(const std::string& path);
+
+/// Disk space held for a file to grow into, so that others who fill the disk cannot take it.
+class Reservation {
+ public:
+  explicit Reservation(const std::string& path) : file_(open_private_file(path)) {}
+
+  /// Sees that the file can be `size` bytes long. Gives 0, or the `errno` that says why it cannot.
+  int extend_to(std::uint64_t size);
+  /// Truncating a file gives up what was held for it.
+  void forget() { held_ = 0; }
+
+ private:
+  int allocate(std::uint64_t size);
+
+  net::FileHandle file_;
+  std::uint64_t held_ = 0;
+};
+
+}  // namespace millrace::broker

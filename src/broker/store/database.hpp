@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "broker/queue/block.hpp"
+#include "broker/store/data_folder.hpp"
+#include "broker/store/sqlite.hpp"
+
+namespace millrace::broker {
+
+/// A block has a row of the same number in `blocks` and in `contents`.
+enum class Table : std::uint8_t { queues, blocks, contents, dedup };
+
+/// Applying one twice does no harm.
+struct Change {
+  Table table;
+  RowId row;
+  /// Null erases the row, and a block's contents with it.
+  std::shared_ptr<const std::string> bytes;
+};
+
+struct ChangeSet {
+  std::vector<Change> changes;
+  bool sync = false;
+};
+
+/// The store's files: tables of numbered, checksummed records. docs/store-format.md describes them.
+/// `write` is for one background thread; the rest is for the loop's.
+class Database {
+ public:
+  static constexpr int format_version = 1;
+
+  /// Throws, having changed nothing, if the store is in use, damaged or of a newer format.
+  explicit Database(const std::string& folder);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  /// In the order of their numbers.
+  void scan(Table table, const std::function<void(RowId, std::string_view)>& visit);
+  std::string read(Table table, RowId row);
+
+  /// Call it once the whole store has been found sound. Until then no file is changed.
+  void begin_writing();
+  /// Holds disk space for `bytes` of new records, on top of a reserve that keeps receives and deletes going on a full
+  /// disk. Gives 0, or the `errno` that says why it cannot.
+  int hold_room(std::uint64_t bytes);
+  void write(const ChangeSet& set);
+
+ private:
+  void check_format();
+  void check_everything();
+  std::string_view verified(const Sqlite::Query& row) const;
+  void transact(std::span<const Change> changes, bool sync);
+  void apply(const Change& change);
+  void checkpoint();
+  void measure();
+  void tidy_up();
+
+  DataFolder folder_;
+  std::string path_;
+  // Before the connections: closing any handle of a file would drop SQLite's lock on it.
+  std::optional<Reservation> main_room_;
+  std::optional<Reservation> log_room_;
+  Sqlite writer_;
+  Sqlite reader_;
+  std::int64_t page_size_ = 0;
+  bool syncing_ = true;
+  std::atomic<std::uint64_t> used_bytes_ = 0;
+};
+
+}  // namespace millrace::broker

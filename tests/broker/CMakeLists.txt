@@ -1,0 +1,1 @@
+millrace_tests(broker millrace_broker)
