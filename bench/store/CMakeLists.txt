@@ -1,0 +1,1 @@
+millrace_benchmark(store_bench millrace_broker)
