@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
+find_package(pugixml REQUIRED)
 
-millrace_library(cli PUBLIC millrace_admin PRIVATE CLI11::CLI11)
+millrace_library(cli PUBLIC millrace_admin PRIVATE CLI11::CLI11 pugixml::pugixml)
 target_compile_definitions(millrace_cli PRIVATE MILLRACE_VERSION="${PROJECT_VERSION}")
 
 add_executable(millrace main.cpp)

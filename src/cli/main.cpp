@@ -5,6 +5,7 @@ namespace millrace::cli {
 void add_run(Command& root);
 void add_broker(Command& root);
 void add_check(Command& root);
+void add_test(Command& root);
 void add_init(Command& root);
 void add_schema(Command& root);
 
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
     add_run(root);
     add_broker(root);
     add_check(root);
+    add_test(root);
     add_init(root);
     add_schema(root);
   });

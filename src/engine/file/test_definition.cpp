@@ -159,7 +159,7 @@ void ExpectedError::describe(Fields& fields) {
 void Expectations::describe(Fields& fields) {
   Field endings{.name = "outcome",
                 .help = "How the last run of each input ended. One value stands for all of them.",
-                .default_note = "none failed; with `error`, one did"};
+                .default_note = "none failed, unless there is an `error`"};
   shape(endings.type, outcome);
   endings.type.element.front().choices = {outcome_names.begin(), outcome_names.end()};
   fields.add(endings, [this](const Input& input) { read(outcome, input); });
