@@ -10,7 +10,7 @@
 namespace millrace::test {
 
 /// Puts a network, and its faults, in front of another sqs::Api.
-class FaultySqs final : public sqs::Api {
+class FaultySqs : public sqs::Api {
  public:
   enum class Action { send, receive, remove, change_visibility, get_attributes, get_url, other };
   using Fault = std::function<std::optional<Error>(Action)>;

@@ -1,0 +1,1 @@
+millrace_tests(simulation millrace_admin)
