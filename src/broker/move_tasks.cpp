@@ -145,7 +145,9 @@ std::string MoveTasks::handle_of(const HostedQueue& source, const MoveTask& task
 }
 
 Task<> MoveTasks::run(std::shared_ptr<HostedQueue> source) {
-  for (Time due = queues_.loop().now();;) {
+  // A paced task waits before its first message too, or it would beat its rate.
+  const int rate = source->definition.move_tasks.front().max_per_second;
+  for (Time due = queues_.loop().now() + (rate == 0 ? Duration() : Duration(1s) / rate);;) {
     co_await Sleep(queues_.loop(), due - queues_.loop().now());
     if (source->deleted()) co_return;
     MoveTask& task = source->definition.move_tasks.front();

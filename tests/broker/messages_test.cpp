@@ -261,7 +261,7 @@ TEST_F(Messaging, AMoveTaskSendsDeadLettersHomeAtItsRate) {
 
   const std::string handle = run(broker->start_message_move_task({.source_arn = arn("q"), .max_per_second = 1}));
   EXPECT_THAT(refusal(broker->start_message_move_task({arn("q")})), HasSubstr("already a task running"));
-  loop.run_for(1500ms);
+  loop.run_for(2500ms);
   EXPECT_EQ(latest_task("q").task_handle, handle);
   EXPECT_EQ(run(broker->cancel_message_move_task(handle)), 2);
   loop.run_for(1s);
@@ -283,7 +283,7 @@ TEST_F(Messaging, AMoveTaskFailsWithItsDestinationAndLosesNothing) {
   create("source", {{"RedrivePolicy", redrive_to("q", 1)}});
   for (const char* body : {"a", "b"}) send("q", body);
   run(broker->start_message_move_task({arn("q"), arn("source"), 1}));
-  loop.run_for(500ms);
+  loop.run_for(1500ms);
   run(broker->delete_queue("source"));
   loop.run_for(1s);
   EXPECT_EQ(latest_task("q").failure_reason, "AWS.SimpleQueueService.NonExistentQueue");
