@@ -55,6 +55,11 @@ TEST(ErrorCodes, BothSpellingsOfACodeGiveOneError) {
   }
 }
 
+TEST(ErrorCodes, ACodeInXmlCounts) {
+  const std::string xml = "<ErrorResponse><Error><Code>SignatureDoesNotMatch</Code></Error></ErrorResponse>";
+  EXPECT_EQ(wire::read_error(403, "", xml).type, ErrorType::auth);
+}
+
 TEST(ErrorCodes, AnAccessErrorNamesTheMissingPermission) {
   Error error = read_fault("AccessDeniedException");
   explain_failure(error, "DeleteMessageBatch", "https://host/123456789012/orders", "host");

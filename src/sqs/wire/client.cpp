@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "aws/service_error.hpp"
 #include "base/text.hpp"
 #include "sqs/errors.hpp"
 
@@ -109,7 +110,9 @@ Error read_error(int status, std::string_view query_error, std::string body) {
 
   const std::string_view query_code = query_error.substr(0, query_error.find(';'));
   const std::string_view type = std::string_view(fault.type).substr(fault.type.find('#') + 1);
-  for (const std::string_view code : {query_code, type}) {
+  // What checks signatures in front of an endpoint may answer in XML, whatever the request's protocol.
+  const std::string xml_code = type.empty() ? aws::xml_text(body, "Code") : "";
+  for (const std::string_view code : {query_code, type, std::string_view(xml_code)}) {
     if (find_error_code(code) != nullptr) return make_error(code, std::move(message));
   }
   return {type_of_status(status), std::move(message), {}, std::string(query_code.empty() ? type : query_code)};
