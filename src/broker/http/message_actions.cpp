@@ -13,18 +13,10 @@ namespace {
 
 namespace wire = sqs::wire;
 
-bool is_entry_id(std::string_view id) {
-  const auto allowed = [](char letter) {
-    return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           letter == '-' || letter == '_';
-  };
-  return !id.empty() && id.size() <= 80 && std::ranges::all_of(id, allowed);
-}
-
 std::optional<Error> fault_in(const std::vector<std::string>& ids) {
   if (ids.size() > sqs::max_batch_entries) return std::nullopt;  // The broker's own refusal comes first.
   for (auto id = ids.begin(); id != ids.end(); ++id) {
-    if (!is_entry_id(*id)) {
+    if (!sqs::is_plain_name(*id)) {
       return sqs::make_error("InvalidBatchEntryId",
                              "A batch entry id can only contain alphanumeric characters, hyphens and underscores. "
                              "It can be at most 80 letters long.");

@@ -1,0 +1,1 @@
+millrace_tests(broker_http millrace_broker)
