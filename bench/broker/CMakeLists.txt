@@ -1,0 +1,1 @@
+millrace_benchmark(broker_load millrace_net)
