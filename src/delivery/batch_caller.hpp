@@ -106,11 +106,7 @@ class BatchCaller {
       return batcher_.retry(std::move(entry), when);
     }
     entry.item.promise.set(error);
-    // A send that was not at fault will be made again by its pipeline, so those behind it must not get ahead.
-    if (!repeats_calls && (worth_retrying || !may_blame_an_entry(error))) {
-      for (Entry& follower : batcher_.take_followers(entry)) follower.item.promise.set(error);
-    }
-    batcher_.finish(entry, now);
+    batcher_.give_up(entry, now);
   }
 
   Loop& loop_;

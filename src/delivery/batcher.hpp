@@ -19,6 +19,8 @@ struct Passage {
   std::size_t bytes = 0;
   /// Entries with the same key leave one at a time, in order, each once the one before it is finished.
   std::string order_key;
+  /// If it does not arrive, those behind it do not leave: they are dropped, which cancels them.
+  bool leads = false;
   /// Nothing waits for it, so it may wait longer for company.
   bool patient = false;
   /// It shares its call with no other.
@@ -56,7 +58,8 @@ class Batcher {
     return next == Time::max() ? std::nullopt : std::optional(next);
   }
 
-  /// The entries of one call, or none. Report its end with `call_ended`, then `retry` or `finish` each entry.
+  /// The entries of one call, or none. Report its end with `call_ended`, then `retry`, `finish` or `give_up` each
+  /// entry.
   std::vector<Entry> take(Time now) {
     while (!retries_.empty() && retries_.begin()->first <= now) {
       ready_.push_front(std::move(retries_.extract(retries_.begin()).mapped()));
@@ -89,10 +92,9 @@ class Batcher {
     }
   }
 
-  /// Removes the entries that wait behind this one.
-  std::list<Entry> take_followers(const Entry& entry) {
-    if (entry.passage.order_key.empty()) return {};
-    return std::exchange(behind_.at(entry.passage.order_key), {});
+  void give_up(const Entry& entry, Time now) {
+    if (entry.passage.leads) behind_.at(entry.passage.order_key).clear();
+    finish(entry, now);
   }
 
  private:
@@ -122,7 +124,7 @@ class Batcher {
     while (!ready_.empty() && batch.size() < sqs::max_batch_entries) {
       Entry& next = ready_.front();
       if (next.item.abandoned()) {
-        finish(next, now);
+        give_up(next, now);
       } else {
         bytes += next.passage.bytes;
         if (!batch.empty() && (bytes > sqs::max_batch_bytes || next.passage.alone || batch[0].passage.alone)) return;

@@ -6,8 +6,9 @@
 namespace millrace::delivery {
 namespace {
 
-/// A wait this short is no sign of a queue: threads and batches cause as much.
-constexpr double harmless_wait = 0.015;
+/// The queue that keeps a step busy, as a share of the runs that make progress.
+constexpr double queue_share = 0.3;
+constexpr Duration long_round = 1s;
 
 }  // namespace
 
@@ -15,55 +16,43 @@ double ConcurrencyLimit::capacity() const {
   return recent_seconds_ ? static_cast<double>(limit_) / std::max(*recent_seconds_, 1e-6) : 0;
 }
 
-void ConcurrencyLimit::started(Time now) {
+void ConcurrencyLimit::started(std::size_t queued, Time now) {
   if (!round_) round_ = Round{.began = now};
-  account(now);
+  account(queued, now);
   round_->peak = std::max(round_->peak, ++running_);
 }
 
-void ConcurrencyLimit::ended(Duration took, Time now) {
-  account(now);
+void ConcurrencyLimit::ended(Duration took, std::size_t queued, Time now) {
+  account(queued, now);
   --running_;
   recent_seconds_ = std::lerp(recent_seconds_.value_or(to_seconds(took)), to_seconds(took), 0.125);
-  if (fixed_ || ++round_->ended < least_) return;
-  const double seconds = to_seconds(now - round_->began);
-  if (round_->ended < limit_ && seconds < 1 + 2 * unhurried_seconds_.value_or(0)) return;
-  adjust(std::max(seconds, 1e-6));
-  round_ = Round{.began = now, .peak = running_};
+  round_->longest_run = std::max(round_->longest_run, took);
+  if (fixed_ || ++round_->ended < least_ || now < round_->not_before) return;
+  if (round_->ended < limit_ && now - round_->began < long_round + from_seconds(*recent_seconds_)) return;
+  adjust(std::max(to_seconds(now - round_->began), 1e-6));
+  const Duration shortest = round_->queued_seconds > 0 ? std::min(round_->longest_run, 5 * long_round) : 0s;
+  round_ = Round{.began = now, .not_before = now + shortest, .peak = running_};
 }
 
-void ConcurrencyLimit::account(Time now) {
-  round_->run_seconds += static_cast<double>(running_) * to_seconds(now - accounted_);
+void ConcurrencyLimit::account(std::size_t queued, Time now) {
+  const double seconds = to_seconds(now - accounted_);
+  // The items of a loop queue one by one.
+  queued = std::min(queued, running_);
+  round_->working_seconds += static_cast<double>(running_ - queued) * seconds;
+  round_->queued_seconds += static_cast<double>(queued) * seconds;
   accounted_ = now;
 }
 
 void ConcurrencyLimit::adjust(double round_seconds) {
-  const auto ended = static_cast<double>(round_->ended);
-  const Load load{.running = round_->run_seconds / round_seconds, .seconds_a_run = round_->run_seconds / ended};
-  const auto is_unhurried = [&] { return load.seconds_a_run <= *unhurried_seconds_ * 1.15 + harmless_wait; };
-
-  unhurried_seconds_ = std::min(unhurried_seconds_.value_or(load.seconds_a_run), load.seconds_a_run);
-  if (!is_unhurried() && is_slower_by_itself(load)) unhurried_seconds_ = load.seconds_a_run;
-
-  if (is_unhurried()) {
-    before_cuts_.reset();
-    limit_ = 2 * std::min(limit_, round_->peak);
+  const Round& round = *round_;
+  const double useful_queue = round.working_seconds * queue_share;
+  if (round.queued_seconds <= useful_queue / 2) {
+    limit_ = 2 * std::min(limit_, round.peak);
   } else {
-    const double enough = ended / round_seconds * (*unhurried_seconds_ * 1.3 + 1.5 * harmless_wait);
-    limit_ = std::clamp(static_cast<std::size_t>(std::ceil(enough)), limit_ / 2, limit_ + limit_ / 4);
+    const auto enough = static_cast<std::size_t>(std::ceil((round.working_seconds + useful_queue) / round_seconds));
+    limit_ = std::clamp(enough, limit_ / 2, 2 * limit_);
   }
   limit_ = std::clamp(limit_, least_, most);
-}
-
-/// True when fewer runs at once have not made them quicker, so that they were not queueing.
-bool ConcurrencyLimit::is_slower_by_itself(Load load) {
-  if (limit_ == least_) return true;
-  if (before_cuts_ && load.running <= before_cuts_->running) {
-    if (load.running > 0.8 * before_cuts_->running) return false;
-    if (load.seconds_a_run > 0.9 * before_cuts_->seconds_a_run) return true;
-  }
-  before_cuts_ = load;
-  return false;
 }
 
 }  // namespace millrace::delivery

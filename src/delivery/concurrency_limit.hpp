@@ -9,9 +9,8 @@ namespace millrace::delivery {
 
 /// How many runs may be under way at once.
 ///
-/// A pipeline does not say what it can take, but runs that queue inside it take longer. So an automatic limit doubles
-/// for as long as runs are as quick as they have ever been, and then settles a little above the number that really
-/// make progress at once, which by Little's law is their rate times their unhurried duration.
+/// An automatic limit doubles for as long as the runs hardly queue inside the pipeline, and then settles a little above
+/// the number that make progress at once.
 class ConcurrencyLimit {
  public:
   static constexpr std::size_t most = 16'384;
@@ -25,34 +24,32 @@ class ConcurrencyLimit {
   /// Runs a second, if there were always work. Zero until one has ended.
   double capacity() const;
 
-  void started(Time now);
-  void ended(Duration took, Time now);
+  /// `queued` is how many of the runs are stuck in a queue: see Congestion.
+  void started(std::size_t queued, Time now);
+  void ended(Duration took, std::size_t queued, Time now);
 
  private:
   /// About one run for each place under the limit.
   struct Round {
     Time began;
+    /// Behind a queue, runs end in bursts, and a round that saw only one burst would mislead.
+    Time not_before;
     std::size_t ended = 0;
+    Duration longest_run{};
     std::size_t peak = 0;
-    double run_seconds = 0;
-  };
-  struct Load {
-    double running;
-    double seconds_a_run;
+    /// Summed over the runs.
+    double working_seconds = 0;
+    double queued_seconds = 0;
   };
 
-  void account(Time now);
+  void account(std::size_t queued, Time now);
   void adjust(double round_seconds);
-  bool is_slower_by_itself(Load load);
 
   std::size_t least_;
   bool fixed_;
   std::size_t limit_;
   std::size_t running_ = 0;
   std::optional<double> recent_seconds_;
-  std::optional<double> unhurried_seconds_;
-  /// Where the present series of cuts began.
-  std::optional<Load> before_cuts_;
   std::optional<Round> round_;
   Time accounted_;
 };

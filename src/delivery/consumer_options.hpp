@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/backoff.hpp"
+#include "delivery/congestion.hpp"
 
 namespace millrace::delivery {
 
@@ -23,6 +24,8 @@ struct ConsumerOptions {
   bool auto_delete = true;
   /// Runs at once. Follows demand, if empty.
   std::optional<int> concurrency;
+  /// Tells when starting more runs would gain nothing. It outlives the consumer.
+  Congestion* congestion = nullptr;
   /// Messages a second.
   std::optional<double> rate;
   std::optional<Backoff> backoff;

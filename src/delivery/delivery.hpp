@@ -19,8 +19,6 @@ struct Delivery {
   sqs::ReceivedMessage message;
   /// Set by the handler: the message then stays on its queue.
   std::optional<Error> failure;
-  /// Set by the handler when a step has deleted the message or chosen its visibility, which must then stand.
-  bool settled = false;
   /// A handler may set these, so that a run that never reached a failing step is not taken to show that it works.
   StepSet steps_passed = every_step;
   StepSet step_failed = every_step;

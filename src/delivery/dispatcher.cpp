@@ -116,8 +116,12 @@ void Dispatcher::start_run(std::size_t most, Time now) {
     deliveries.push_back(&held);
   }
   if (deliveries.empty()) return;
-  concurrency_.started(now);
+  concurrency_.started(stuck_runs(now), now);
   runs_.spawn(run(std::move(deliveries), now));
+}
+
+std::size_t Dispatcher::stuck_runs(Time now) const {
+  return options_.congestion == nullptr ? 0 : options_.congestion->stuck(now);
 }
 
 Demand Dispatcher::demand() const {
@@ -141,7 +145,7 @@ Task<> Dispatcher::run(std::vector<Delivery*> deliveries, Time started) {
     for (Delivery* delivery : deliveries) delivery->failure = error;
   }
   const Time now = loop_.now();
-  concurrency_.ended(now - started, now);
+  concurrency_.ended(now - started, stuck_runs(now), now);
   poller_.consumed(deliveries.size());
   for (Delivery* delivery : deliveries) conclude(static_cast<Held&>(*delivery), now);
   wake();
@@ -153,8 +157,7 @@ void Dispatcher::conclude(Held& held, Time now) {
     breaker_.succeeded(held);
     report_outage(held);
     succeed(held, now);
-  } else if (options_.outage_breaker && held.failure->is_outage() && !held.settled &&
-             held.lease->status() == Lease::Status::held) {
+  } else if (options_.outage_breaker && held.failure->is_outage() && held.lease->status() == Lease::Status::held) {
     breaker_.keep(held, now);
     report_outage(held);
   } else {
@@ -164,7 +167,7 @@ void Dispatcher::conclude(Held& held, Time now) {
 
 void Dispatcher::succeed(Held& held, Time now) {
   ++stats_.succeeded;
-  const bool deletes = options_.auto_delete && !held.settled && held.lease->status() != Lease::Status::deleted;
+  const bool deletes = options_.auto_delete && held.lease->status() != Lease::Status::deleted;
   if (!deletes && held.lease->status() == Lease::Status::rescheduled) return leave_on_queue(held, std::nullopt, now);
   const bool group_goes_on = lanes_.advance(held);
   if (!deletes) return holdings_.let_go(held);
@@ -180,7 +183,7 @@ void Dispatcher::fail(Held& held, Time now) {
   } else if (poller_.visibility_timeout() && *poller_.visibility_timeout() < LeaseClock::shortest) {
     pause = *poller_.visibility_timeout();
   }
-  if (held.settled || held.lease->status() != Lease::Status::held) pause.reset();
+  if (held.lease->status() != Lease::Status::held) pause.reset();
   // With no pause at all, a message that always fails would be a hot loop.
   if (pause) pause = std::max<Duration>(*pause, 1s);
   leave_on_queue(held, pause, now);
@@ -241,6 +244,7 @@ Task<> Dispatcher::drain(Time deadline) {
 
 /// Ends the polls, then waits for the runs, and meanwhile hands back all else.
 Task<> Dispatcher::stop_intake(Time deadline) {
+  poller_.hold_back();
   if (!queue_.is_embedded()) {
     co_await wait_until(std::min(loop_.now() + last_call, deadline), [this] { return poller_.open() == 0; });
   }

@@ -30,6 +30,7 @@ class Dispatcher {
   void start_runs(Time now);
   bool is_batch_ready(Time now);
   void start_run(std::size_t most, Time now);
+  std::size_t stuck_runs(Time now) const;
   Demand demand() const;
 
   Task<> run(std::vector<Delivery*> deliveries, Time started);

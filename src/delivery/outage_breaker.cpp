@@ -46,7 +46,10 @@ void OutageBreaker::keep(Suspect& message, Time now) {
   due_ = now;
 
   if (is_open() || poison_.contains(message.message.message_id)) return;
-  if (streak_.empty()) streak_began_in_ = message.run;
+  if (streak_.empty()) {
+    streak_began_in_ = message.run;
+    streak_began_at_ = now;
+  }
   streak_.insert(message.message.message_id);
   failing_step_ = message.step_failed;
   if (streak_.size() < threshold) return;
@@ -70,7 +73,7 @@ OutageBreaker::Verdicts OutageBreaker::review(Time now) {
 }
 
 OutageBreaker::Verdict OutageBreaker::judge(Suspect& message, Time now) {
-  if (has_come(message.first_failed_at + patience_with(message), now)) return Verdict::give_up;
+  if (has_come(end_of_patience(message), now)) return Verdict::give_up;
   if (is_open()) return Verdict::wait;
 
   const bool known_poison = poison_.contains(message.message.message_id);
@@ -98,9 +101,12 @@ bool OutageBreaker::has_later_success(const Suspect& message) const {
 }
 
 /// With no other traffic, poison and an outage look alike. The more messages fail, the likelier is an outage.
-Duration OutageBreaker::patience_with(const Suspect& message) const {
-  if (is_open() || streak_.empty() || !could_be_poison(*message.failure)) return longest_patience;
-  return patience_for_each * static_cast<int>(streak_.size());
+Time OutageBreaker::end_of_patience(const Suspect& message) const {
+  const Time latest = message.first_failed_at + longest_patience;
+  if (is_open() || streak_.empty() || !could_be_poison(*message.failure)) return latest;
+  // The time that it was kept through an earlier outage does not count against it.
+  const Time since = std::max(message.first_failed_at, streak_began_at_);
+  return std::min(since + patience_for_each * static_cast<int>(streak_.size()), latest);
 }
 
 /// If not, the next review is due by then.

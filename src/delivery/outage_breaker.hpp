@@ -56,7 +56,7 @@ class OutageBreaker {
 
   Verdict judge(Suspect& message, Time now);
   bool has_later_success(const Suspect& message) const;
-  Duration patience_with(const Suspect& message) const;
+  Time end_of_patience(const Suspect& message) const;
   bool has_come(Time time, Time now);
   void probe(Verdicts& verdicts, Time now);
   void remember_poison(const std::string& message_id);
@@ -70,6 +70,7 @@ class OutageBreaker {
   std::set<std::string> streak_;
   StepSet failing_step_ = 0;
   std::uint64_t streak_began_in_ = 0;
+  Time streak_began_at_;
   std::optional<Time> next_probe_;
   int probes_ = 0;
 

@@ -33,9 +33,8 @@ std::optional<Poll> PollControl::next(Demand demand, Time now) {
   if (messages < 1) return std::nullopt;
 
   const bool idle = proven_ && window_ < 2;
-  const Poll poll{static_cast<int>(messages), idle ? settings_.wait_time : std::min(settings_.wait_time, short_wait),
-                  now};
-  ++open_;
+  const Seconds wait = idle ? settings_.wait_time : std::min(settings_.wait_time, short_wait);
+  const Poll poll{static_cast<int>(messages), wait, now, ++open_};
   asked_for_ += poll.messages;
   return poll;
 }
@@ -60,7 +59,7 @@ Duration PollControl::lead() const {
 void PollControl::answered(const Poll& poll, std::size_t messages, std::size_t bytes, Time now) {
   const auto count = static_cast<double>(messages);
   // No wider than is used, or it would take long to narrow.
-  const double widest = std::min(2.0 * open_ + 1, double(most_polls));
+  const double widest = std::clamp(3.0 * poll.among, window_, double(most_polls));
   close(poll);
   proven_ = true;
   if (std::exchange(failures_, 0) > 0) not_before_ = now;

@@ -23,6 +23,8 @@ struct Poll {
   int messages;
   Seconds wait;
   Time opened;
+  /// How many were open with it then.
+  int among;
 };
 
 /// Decides when to poll, and for how much. A window of polls grows while they come back full, and shrinks to a single

@@ -20,6 +20,7 @@ Poller::Poller(Loop& loop, Queue& queue, const ConsumerOptions& options, Receive
       polls_(loop) {}
 
 std::optional<Time> Poller::supply(Demand demand, Time now) {
+  held_back_ = false;
   // All are decided first, since a poll that is answered at once changes the demand.
   std::vector<Poll> polls;
   while (const std::optional<Poll> poll = control_.next(demand, now)) polls.push_back(*poll);
@@ -61,6 +62,7 @@ Task<> Poller::run(Poll poll) {
 
 Task<std::vector<sqs::ReceivedMessage>> Poller::receive(Poll poll) {
   if (url_.empty()) co_await learn_queue();
+  if (held_back_) co_return {};
   sqs::ReceiveRequest request{.queue_url = url_,
                               .max_messages = poll.messages,
                               .wait_seconds = static_cast<int>(poll.wait.count()),

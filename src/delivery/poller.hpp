@@ -23,6 +23,8 @@ class Poller {
   /// Opens the polls that `demand` calls for. Says when to ask again, if nothing else happens first.
   std::optional<Time> supply(Demand demand, Time now);
   void consumed(std::size_t messages) { control_.consumed(messages); }
+  /// Until the next `supply`, a poll that has yet to leave does not.
+  void hold_back() { held_back_ = true; }
   void cancel();
 
   std::size_t open() const { return static_cast<std::size_t>(control_.open()); }
@@ -50,6 +52,7 @@ class Poller {
   std::optional<Seconds> visibility_timeout_;
   std::optional<Error> error_;
   bool has_answered_ = false;
+  bool held_back_ = false;
   Time last_activity_;
   TaskGroup polls_;
 };

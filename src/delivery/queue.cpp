@@ -5,6 +5,7 @@
 #include "delivery/batch_caller.hpp"
 #include "delivery/lease.hpp"
 #include "delivery/lookup.hpp"
+#include "sqs/validation.hpp"
 
 namespace millrace::delivery {
 namespace {
@@ -29,7 +30,7 @@ struct Queue::State {
       : loop(event_loop),
         api(sqs_api),
         identity(std::move(queue)),
-        fifo(identity.name.ends_with(".fifo") || identity.url.ends_with(".fifo")),
+        fifo(sqs::is_fifo_queue(identity.name) || sqs::is_fifo_queue(identity.url)),
         url_lookup(loop, [this] { return api.get_queue_url(identity.name); }),
         traits(loop, [this] { return fetch_traits(); }),
         sends(loop, [this](auto batch) { return call(&sqs::Api::send, batch); }),
@@ -77,21 +78,8 @@ struct Queue::State {
     return changes.add({std::move(handle), static_cast<int>(timeout.count())}, std::move(passage));
   }
 
-  /// What would fail the whole call, and so delay the other entries.
-  std::optional<Error> objection_to(const sqs::OutgoingMessage& message, std::size_t size) const {
-    if (size > sqs::max_message_bytes) {
-      return Error(ErrorType::message_too_large,
-                   fmt::format("the message has {} bytes, and SQS takes at most {}", size, sqs::max_message_bytes));
-    }
-    if (fifo && !message.group_id) {
-      return Error(ErrorType::invalid_request, fmt::format("the FIFO queue {} needs a group id", identity.name),
-                   "Set `group_id`.");
-    }
-    if (fifo && !message.dedup_id && traits.known() && traits.known()->content_dedup == false) {
-      return Error(ErrorType::invalid_request, fmt::format("the FIFO queue {} needs a dedup id", identity.name),
-                   "Set `dedup_id`, or `content_dedup` on the queue.");
-    }
-    return std::nullopt;
+  sqs::SendRules send_rules() const {
+    return {.fifo = fifo, .content_dedup = !traits.known() || traits.known()->content_dedup != false};
   }
 
   Loop& loop;
@@ -141,14 +129,18 @@ void Queue::forget_traits() {
 }
 
 Future<sqs::SendReceipt> Queue::send(sqs::OutgoingMessage message, Order order) {
-  Passage passage{.bytes = sqs::message_size(message.body, message.attributes)};
-  if (std::optional<Error> objection = state_->objection_to(message, passage.bytes)) {
+  // Refused here, it cannot fail or delay the others in its call.
+  if (std::optional<Error> objection = sqs::check_message(message, state_->send_rules())) {
     Promise<sqs::SendReceipt> promise(state_->loop);
     Future<sqs::SendReceipt> refusal = promise.future();
     promise.set(std::move(*objection));
     return refusal;
   }
-  if (is_fifo() && order == Order::strict) passage.order_key = *message.group_id;
+  Passage passage{.bytes = sqs::message_size(message.body, message.attributes)};
+  if (is_fifo() && order == Order::strict) {
+    passage.order_key = *message.group_id;
+    passage.leads = true;
+  }
   return state_->sends.add(std::move(message), std::move(passage));
 }
 

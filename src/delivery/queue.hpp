@@ -31,6 +31,7 @@ struct QueueTraits {
 /// What a send to a FIFO queue owes to the earlier sends of its group that are still under way.
 enum class Order {
   /// It leaves once they are confirmed. SQS may fail one entry of a call and store the next, so nothing less is safe.
+  /// If one of them fails or is withdrawn, it never leaves, and fails as `cancelled`.
   strict,
   /// Nothing, so it may share their call.
   any,

@@ -4,6 +4,7 @@
 
 #include "base/signal.hpp"
 #include "codec/codec.hpp"
+#include "delivery/congestion.hpp"
 #include "engine/queue_directory.hpp"
 #include "engine/stats.hpp"
 #include "engine/steps.hpp"
@@ -46,6 +47,8 @@ class Pipeline {
   /// Counts how a message ended, and logs it if it failed. Once for each that the trigger took.
   void report(std::string_view message_id, const Ending& ending);
 
+  /// Of the runs that wait for a script thread, or for a place at a step.
+  delivery::Congestion& congestion() { return congestion_; }
   const PipelineStats& stats() const { return stats_; }
   /// In the order of the file, nested steps too.
   const std::deque<StepStats>& step_stats() const { return step_stats_; }
@@ -64,6 +67,7 @@ class Pipeline {
   const PipelineDefinition& definition_;
   PipelineStats stats_;
   std::deque<StepStats> step_stats_;
+  delivery::Congestion congestion_;
   bool paused_ = false;
   bool draining_ = false;
   Signal drain_begun_;

@@ -9,6 +9,14 @@
 #include "engine/turns.hpp"
 
 namespace millrace::engine {
+namespace {
+
+/// A FIFO send that never left, because one before it failed.
+bool was_held_back(const Ending& ending, const Run& run) {
+  return run.turns != nullptr && ending.failure && ending.failure->error.type == ErrorType::cancelled;
+}
+
+}  // namespace
 
 Stage::Stage(std::shared_ptr<const StepDefinition> step, Pipeline& pipeline)
     : step_(std::move(step)),
@@ -72,6 +80,7 @@ Task<Stage::Progress> Stage::attempt_from(Rest rest, Run& run) {
   script::Outcome outcome;
   if (visit.program) {
     const Time start = pipeline.loop().now();
+    const delivery::Congestion::Wait wait(pipeline.congestion(), start);
     outcome = co_await pipeline.host().scripts.run(*visit.program, run.scope(visit.program->reads(), pipeline.name()));
     progress = take_outcome(rest, outcome, run, pipeline.loop().now() - start);
   }
@@ -108,7 +117,10 @@ Stage::Progress Stage::take_outcome(Rest rest, script::Outcome& outcome, Run& ru
 Task<Ending> Stage::perform(Run& run, Arguments arguments) {
   if (run.turns != nullptr && !co_await wait_for_turn(run)) co_return Ending::finished();
   Semaphore::Permit place;
-  if (Semaphore* places = behaviour_->places()) place = co_await places->acquire();
+  if (Semaphore* places = behaviour_->places()) {
+    const delivery::Congestion::Wait wait(pipeline_.congestion(), pipeline_.loop().now());
+    place = co_await places->acquire();
+  }
   const Time start = pipeline_.loop().now();
   Call call{*step_, run, run.message, arguments};
   // The steps inside a branch change the message as they go, and a retry must start from where this attempt did.
@@ -121,6 +133,8 @@ Task<Ending> Stage::perform(Run& run, Arguments arguments) {
   } catch (...) {
     ending = Ending::failed(to_error(std::current_exception()), step_->label);
   }
+  if (step_->type->kind == StepKind::batched_action && was_held_back(ending, run))
+    co_return co_await perform(run, arguments);
   if (ending.failure && before) run.message = *before;
   count(run.source, ending, pipeline_.loop().now() - start);
   co_return ending;
@@ -131,7 +145,8 @@ Task<bool> Stage::wait_for_turn(Run& run) const {
   if (kind == StepKind::transform || kind == StepKind::branch) co_return true;
   if (!co_await run.turns->take(run.turn)) co_return false;
   if (kind != StepKind::batched_action) co_return true;
-  co_return co_await run.turns->gather(run.turn);
+  // An item that was released with this one may have failed since.
+  co_return co_await run.turns->gather(run.turn) && !run.turns->has_failed_before(run.turn);
 }
 
 Task<Ending> Stage::call_in_time(Call& call) {

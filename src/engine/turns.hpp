@@ -24,6 +24,7 @@ class Turns {
   Future<bool> take(std::size_t item);
   /// For the item whose turn it is: passes the turn on, and waits for the moment to write.
   Future<bool> gather(std::size_t item);
+  bool has_failed_before(std::size_t item) const { return first_failed_ < item; }
   void end(std::size_t item, bool failed);
 
  private:

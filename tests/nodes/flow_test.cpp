@@ -91,6 +91,34 @@ TEST_F(Flow, ALongLoopKeepsItsOrderInAFifoGroupHoweverLongThatTakes) {
   EXPECT_THAT(failures, IsEmpty());
 }
 
+TEST_F(Flow, NoFifoSendOvertakesOneThatFailed) {
+  network.refuse_entry = [](FaultySqs::Action /*action*/, const std::string& body) -> std::optional<sqs::EntryFailure> {
+    if (body == "refused") return sqs::EntryFailure{true, sqs::make_error("InvalidParameterValue", "no")};
+    return body.starts_with("unlucky") ? std::optional(FaultySqs::server_fault()) : std::nullopt;
+  };
+  start_steps(R"(
+- for_each:
+    in: body.items
+    steps: [{sqs_send: {queue: out-fifo, group_id: "{{ meta.messageId }}"}, timeout: 100ms}])");
+  feed({R"({"items":["a","refused","late"]})", R"({"items":["b","unlucky","late"]})",
+        R"({"items":["c","\u0001","late"]})"});
+  EXPECT_THAT(bodies("out-fifo.fifo"), testing::UnorderedElementsAre("a", "b", "c"));
+  EXPECT_EQ(bodies("in").size(), 3);
+}
+
+TEST_F(Flow, FifoSendsGoOnPastOneWhoseFailureIsHandled) {
+  network.refuse_entry = [](FaultySqs::Action /*action*/, const std::string& body) -> std::optional<sqs::EntryFailure> {
+    if (body != "refused") return std::nullopt;
+    return sqs::EntryFailure{true, sqs::make_error("InvalidParameterValue", "no")};
+  };
+  start_steps(R"(
+- for_each:
+    in: body.items
+    steps: [{sqs_send: {queue: out-fifo, group_id: g}, on_error: drop}])");
+  feed({R"({"items":["a","refused","b","c"]})"});
+  EXPECT_THAT(bodies("out-fifo.fifo"), ElementsAre("a", "b", "c"));
+}
+
 TEST_F(Flow, NestedLoopsGiveEachFifoSendItsOwnId) {
   start_steps(R"(
 - for_each:

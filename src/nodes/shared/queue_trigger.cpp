@@ -76,6 +76,11 @@ delivery::ConsumerOptions PollSettings::consumer_options(const Pipeline& pipelin
 
 namespace {
 
+delivery::ConsumerOptions watching(Pipeline& pipeline, delivery::ConsumerOptions options) {
+  options.congestion = &pipeline.congestion();
+  return options;
+}
+
 Holding holding_for(const PollSettings& settings, Pipeline& pipeline) {
   const Placement placement = pipeline.file().place(settings.queue, settings.connection);
   return {placement, pipeline.queues().queue(placement)};
@@ -86,7 +91,7 @@ Holding holding_for(const PollSettings& settings, Pipeline& pipeline) {
 QueueTrigger::QueueTrigger(const PollSettings& settings, const delivery::ConsumerOptions& options, Pipeline& pipeline)
     : pipeline_(pipeline),
       holding_(holding_for(settings, pipeline)),
-      consumer_(pipeline.loop(), *holding_.queue, options, [this](Deliveries deliveries) {
+      consumer_(pipeline.loop(), *holding_.queue, watching(pipeline, options), [this](Deliveries deliveries) {
         return queue_url_.empty() ? learn_url_and_handle(deliveries) : handle(deliveries);
       }) {}
 

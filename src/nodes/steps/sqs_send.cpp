@@ -102,10 +102,12 @@ class SqsSend final : public Step {
     const std::shared_ptr<const Target> target = target_.get(call);
     delivery::Queue& queue = *target->queue;
     sqs::OutgoingMessage message = message_for(call);
-    if (queue.is_fifo()) co_await add_fifo_ids(message, call, *target);
+    if (queue.is_fifo() && !message.group_id) message.group_id = group_of(call.run.source);
+    // Before any wait, so that the later items of a loop know of it before they send.
     if (std::optional<Error> refusal = sqs::check_message(message, {.fifo = queue.is_fifo()}))
       throw std::move(*refusal);
 
+    if (queue.is_fifo() && !message.dedup_id) co_await add_dedup_id(message, call, *target);
     std::string url = co_await queue.url();
     // A run waits for each send before its next, so only the items of a loop have an order to keep.
     const delivery::Order order = call.run.turns == nullptr ? delivery::Order::any : delivery::Order::strict;
@@ -133,21 +135,22 @@ class SqsSend final : public Step {
     return message;
   }
 
-  Task<> add_fifo_ids(sqs::OutgoingMessage& message, const Call& call, const Target& target) const {
-    const Source& source = call.run.source;
-    if (!message.group_id && source.group_id().empty()) {
+  static std::string group_of(const Source& source) {
+    if (source.group_id().empty()) {
       throw Error(ErrorType::invalid_request, "a send to a FIFO queue needs a group, and the message came with none",
                   "Set the step's `group_id`.");
     }
-    if (!message.group_id) message.group_id = source.group_id();
-    if (message.dedup_id) co_return;
+    return std::string(source.group_id());
+  }
+
+  Task<> add_dedup_id(sqs::OutgoingMessage& message, const Call& call, const Target& target) const {
     const QueueDefinition* listed = target.placement.queue;
     const bool by_content = listed != nullptr && listed->is_managed()
                                 ? listed->content_dedup
                                 : (co_await target.queue->traits()).content_dedup.value_or(false);
     if (by_content) co_return;
-    message.dedup_id =
-        to_hex(sha256(fmt::format("{}\n{}\n{}\n{}", source.id(), pipeline_.name(), call.step.number, call.run.place)));
+    message.dedup_id = to_hex(sha256(
+        fmt::format("{}\n{}\n{}\n{}", call.run.source.id(), pipeline_.name(), call.step.number, call.run.place)));
   }
 
   Settings settings_;
