@@ -1,0 +1,1 @@
+millrace_tests(delivery millrace_delivery millrace_broker)
