@@ -1,0 +1,1 @@
+millrace_benchmark(pipeline_endpoint millrace_net millrace_sqs simdjson::simdjson)
