@@ -10,6 +10,7 @@ const BrokerOptions& Broker::options() const {
 }
 
 void Broker::set_base_url(std::string base_url) {
+  parts_->queues.journal().announce(base_url);
   parts_->queues.options.base_url = std::move(base_url);
 }
 

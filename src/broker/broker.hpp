@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -77,6 +78,9 @@ class Broker final : public sqs::Api {
   void end_long_polls();
   /// Oldest first, hidden and delayed messages too. It changes nothing.
   PeekPage peek(const PeekRequest& request);
+  /// Where `peek` finds a message's `failure`. It must stay callable for as long as peeks can come.
+  using FailureLookup = std::function<sqs::StringMap(std::string_view message_id)>;
+  void explain_failures_with(FailureLookup lookup);
   /// Deletes those that are still there, and gives their number.
   Task<std::size_t> remove_peeked(std::string queue_url, std::vector<Position> positions);
   /// Moves those that are still there as a move task would, each atomically, and gives their number.

@@ -35,6 +35,8 @@ class Journal : public BlockObserver {
   /// Throws if they cannot be read.
   virtual std::shared_ptr<const std::string> contents_of(Block& block) = 0;
   virtual StoreStats stats() const = 0;
+  /// Leaves the broker's URL where those who know only its folder will find it.
+  virtual void announce(std::string_view /*url*/) {}
 };
 
 }  // namespace millrace::broker

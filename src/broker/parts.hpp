@@ -13,6 +13,7 @@ struct Broker::Parts {
   /// Kept only when strict.
   std::map<std::string, Time, std::less<>> deleted_at;
   bool polls_ended = false;
+  FailureLookup failure_of;
   MoveTasks move_tasks{queues};
 };
 

@@ -63,6 +63,8 @@ struct PeekedMessage {
   std::optional<WallTime> visible_at;
   /// With all of its attributes, and no receipt handle.
   sqs::ReceivedMessage message;
+  /// Its latest failure in a pipeline, if that is on record: `time`, `pipeline`, `step`, `type` and `message`.
+  sqs::StringMap failure;
 };
 
 struct PeekPage {

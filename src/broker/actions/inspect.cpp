@@ -55,10 +55,16 @@ PeekPage Broker::peek(const PeekRequest& request) {
                              .state = public_state(*message),
                              .visible_at = message->hidden() ? std::optional(message->visible_at) : std::nullopt,
                              .message = presenter.present(*message, content)});
+    PeekedMessage& peeked = page.messages.back();
+    if (parts_->failure_of) peeked.failure = parts_->failure_of(peeked.message.message_id);
     message = queue.messages.find_from(message->position + 1);
   }
   if (message != nullptr) page.next = message->position;
   return page;
+}
+
+void Broker::explain_failures_with(FailureLookup lookup) {
+  parts_->failure_of = std::move(lookup);
 }
 
 Task<std::size_t> Broker::remove_peeked(std::string queue_url, std::vector<Position> positions) {

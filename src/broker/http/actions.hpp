@@ -17,9 +17,10 @@ struct Action {
 
 std::span<const Action> message_actions();
 std::span<const Action> queue_actions();
+std::span<const Action> inspection_actions();
 
 inline const Action* find_action(std::string_view name) {
-  for (const std::span<const Action> actions : {message_actions(), queue_actions()}) {
+  for (const std::span<const Action> actions : {message_actions(), queue_actions(), inspection_actions()}) {
     for (const Action& action : actions) {
       if (action.name == name) return &action;
     }

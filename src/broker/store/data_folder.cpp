@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -19,6 +20,10 @@ constexpr std::uint64_t reservation_step = std::uint64_t{4} << 20U;
 Error file_error(std::string_view action, std::string_view path, int number) {
   return {ErrorType::storage, fmt::format("could not {} {}: {}", action, path, net::describe_errno(number)),
           "Give --data a folder that this user can write to, on a disk with free space."};
+}
+
+std::string address_file(const std::string& folder) {
+  return fmt::format("{}/{}-address", folder, store_file);
 }
 
 void sync_path(const std::string& path) {
@@ -43,18 +48,37 @@ DataFolder::DataFolder(std::string path) : path_(std::move(path)) {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-void DataFolder::make_private(std::string_view prefix) const {
-  const bool ours = std::ranges::all_of(std::filesystem::directory_iterator(path_), [prefix](const auto& entry) {
-    return entry.path().filename().string().starts_with(prefix);
+void DataFolder::make_private() const {
+  const bool ours = std::ranges::all_of(std::filesystem::directory_iterator(path_), [](const auto& entry) {
+    return entry.path().filename().string().starts_with(store_file);
   });
   // This fails on a folder that another user owns, such as a mounted volume. The files in it are private anyway.
   if (ours) fchmod(handle_.get(), S_IRWXU);
+}
+
+void DataFolder::leave_address(std::string_view url) const {
+  const net::FileHandle file(
+      open(address_file(path_).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (file) std::ignore = write(file.get(), url.data(), url.size());
+}
+
+void DataFolder::remove_address() const {
+  unlink(address_file(path_).c_str());
 }
 
 void DataFolder::install(const std::string& draft, const std::string& destination) const {
   sync_path(draft);
   if (rename(draft.c_str(), destination.c_str()) != 0) throw file_error("make", destination, errno);
   sync_path(path_);
+}
+
+std::optional<std::string> running_broker_url(const std::string& folder) {
+  std::string url;
+  if (!(std::ifstream(address_file(folder)) >> url)) return std::nullopt;
+  // A broker that was killed leaves its address behind, but not its lock.
+  const net::FileHandle handle(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!handle || flock(handle.get(), LOCK_SH | LOCK_NB) == 0) return std::nullopt;
+  return url;
 }
 
 net::FileHandle open_private_file(const std::string& path) {

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/error.hpp"
 #include "net/descriptor.hpp"
 
 namespace millrace::broker {
+
+/// The names of the store's other files start with it.
+inline constexpr std::string_view store_file = "millrace.db";
 
 /// The store's folder, made if it is missing and held against other processes for as long as this lives.
 class DataFolder {
@@ -15,8 +19,11 @@ class DataFolder {
 
   const std::string& path() const { return path_; }
   std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
-  /// Closes it to other users, unless it also holds files that are not the store's: those whose names lack `prefix`.
-  void make_private(std::string_view prefix) const;
+  /// Closes it to other users, unless it also holds files that are not the store's.
+  void make_private() const;
+  /// For `running_broker_url`. It is only a convenience, so a failure is ignored.
+  void leave_address(std::string_view url) const;
+  void remove_address() const;
   /// Renames a file in such a way that it appears whole or not at all.
   void install(const std::string& draft, const std::string& destination) const;
 
@@ -24,6 +31,9 @@ class DataFolder {
   std::string path_;
   net::FileHandle handle_;
 };
+
+/// Nothing unless a broker has the folder now, and listens.
+std::optional<std::string> running_broker_url(const std::string& folder);
 
 /// Opens a file for writing; one that is missing is made, for its owner alone.
 net::FileHandle open_private_file(const std::string& path);

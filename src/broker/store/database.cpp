@@ -13,7 +13,6 @@
 namespace millrace::broker {
 namespace {
 
-constexpr std::string_view store_file = "millrace.db";
 constexpr std::int64_t application_id = 0x4D4C5243;  // MLRC
 
 constexpr std::uint64_t mebibyte = 1U << 20U;
@@ -107,6 +106,7 @@ Database::Database(const std::string& folder)
 
 Database::~Database() {
   if (!main_room_) return;
+  folder_.remove_address();
   try {
     tidy_up();
   } catch (const Error& error) {
@@ -125,7 +125,8 @@ std::string Database::read(Table table, RowId row) {
 }
 
 void Database::begin_writing() {
-  folder_.make_private(store_file);
+  folder_.make_private();
+  folder_.remove_address();
   writer_.allow_truncation(false);
   log_room_.emplace(log_of(path_));
   main_room_.emplace(path_);

@@ -40,6 +40,8 @@ class Database {
   Database& operator=(const Database&) = delete;
   ~Database();
 
+  const DataFolder& folder() const { return folder_; }
+
   /// In the order of their numbers.
   void scan(Table table, const std::function<void(RowId, std::string_view)>& visit);
   std::string read(Table table, RowId row);

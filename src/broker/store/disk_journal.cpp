@@ -93,6 +93,7 @@ class DiskJournal final : public Journal {
   }
 
   StoreStats stats() const override { return stats_; }
+  void announce(std::string_view url) override { database_.folder().leave_address(url); }
 
  private:
   Task<> keep_writing() {

@@ -17,16 +17,6 @@ Item& item_at(std::vector<Item>& items, std::size_t index) {
   return items.emplace_back();
 }
 
-void describe(Fields& fields, ReceivedMessage& shape) {
-  fields.text("MessageId", shape.message_id);
-  fields.text("ReceiptHandle", shape.receipt_handle);
-  fields.text("MD5OfBody", shape.md5_of_body);
-  fields.text("Body", shape.body);
-  fields.map(attributes_names, shape.system);
-  fields.text("MD5OfMessageAttributes", shape.md5_of_attributes);
-  fields.map(message_attributes_names, shape.attributes);
-}
-
 void describe(Fields& fields, SucceededEntry& shape) {
   fields.text("Id", shape.id);
   describe(fields, shape.receipt);
@@ -158,6 +148,16 @@ void describe(Fields& fields, ReceiveRequest& shape) {
   fields.texts(attribute_names_names, shape.system_attribute_names);
   fields.texts({"MessageSystemAttributeNames", "MessageSystemAttributeName"}, shape.system_attribute_names);
   fields.text("ReceiveRequestAttemptId", shape.attempt_id);
+}
+
+void describe(Fields& fields, ReceivedMessage& shape) {
+  fields.text("MessageId", shape.message_id);
+  fields.text("ReceiptHandle", shape.receipt_handle);
+  fields.text("MD5OfBody", shape.md5_of_body);
+  fields.text("Body", shape.body);
+  fields.map(attributes_names, shape.system);
+  fields.text("MD5OfMessageAttributes", shape.md5_of_attributes);
+  fields.map(message_attributes_names, shape.attributes);
 }
 
 void describe(Fields& fields, Messages& shape) {

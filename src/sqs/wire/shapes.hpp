@@ -149,6 +149,7 @@ void describe(Fields& fields, MoveTask& shape);
 void describe(Fields& fields, ListMoveTasks& shape);
 void describe(Fields& fields, MoveTasks& shape);
 void describe(Fields& fields, ReceiveRequest& shape);
+void describe(Fields& fields, ReceivedMessage& shape);
 void describe(Fields& fields, Messages& shape);
 void describe(Fields& fields, OutgoingMessage& shape);
 void describe(Fields& fields, std::string& receipt_handle);
