@@ -16,8 +16,8 @@ namespace {
 
 /// With no dead-letter queue, a message that keeps failing would come back until it expires.
 constexpr int deliveries_before_giving_up = 10;
-/// No queue keeps a message for longer.
-constexpr Duration longest_test = 24h * 14;
+/// With no `run_for`.
+constexpr Duration longest_test = 24h;
 
 class TestRun {
  public:

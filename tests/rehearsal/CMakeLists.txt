@@ -1,0 +1,1 @@
+millrace_tests(rehearsal millrace_admin)
