@@ -1,5 +1,5 @@
 # A thin front for the CMake presets. Each target installs the Debian packages that it lacks.
-.PHONY: program demo test lint bench interop package clean
+.PHONY: program demo test lint bench interop campaign package clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -42,7 +42,12 @@ bench: program
 interop: program
 	@tests/interop/run
 
+campaign: program
+	@tools/install-packages test demo
+	@tests/campaign/run $(PARTS)
+
 package: program
+	@tools/install-packages package
 	cd build/release && cpack
 
 clean:

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { post } from "../e2e/support/network.mjs";
+import { run } from "../e2e/support/program.mjs";
+import { Ledger, pipelines } from "./ledger.mjs";
+
+const minutes = Number(process.env.SOAK_MINUTES ?? 20);
+const ordersEachSecond = 300;
+
+test(`${minutes} minutes of orders, failures and reloads leave memory and open files flat`, async (t) => {
+  const service = await run(t, pipelines);
+  const self = `/proc/${service.child.pid}`;
+  const ledger = new Ledger();
+  const samples = [];
+  for (let second = 0, end = Date.now() + minutes * 60_000; Date.now() < end; ++second) {
+    const pace = sleep(1000);
+    const wanted = ledger.confirmed + ordersEachSecond;
+    await ledger.post(service, () => ledger.confirmed < wanted, "x".repeat(1000));
+    assert.equal((await post(`${service.http}/orders`, { total: -second })).status, 422);
+    if (second % 10 === 0) {
+      writeFileSync(service.file, pipelines.replace("0.2", `0.2${second}`));
+      service.child.kill("SIGHUP");
+    }
+    await ledger.settle(service);
+    const mebibytes = readFileSync(`${self}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024;
+    samples.push({ mebibytes, files: readdirSync(`${self}/fd`).length });
+    await pace;
+  }
+
+  // The first third fills the five minutes of deduplication ids.
+  const third = Math.floor(samples.length / 3);
+  const peak = (key, part) => Math.max(...samples.slice(part * third, (part + 1) * third).map((sample) => sample[key]));
+  t.diagnostic(`${ledger.confirmed} orders; peak MiB by third: ${[0, 1, 2].map((part) => peak("mebibytes", part).toFixed(1))}`);
+  assert.ok(peak("mebibytes", 2) < peak("mebibytes", 1) * 1.1);
+  assert.ok(peak("files", 2) <= peak("files", 1) + 8);
+  assert.equal(await service.stop(), 0);
+});
