@@ -1,6 +1,10 @@
 #include "net/connection_pool.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include <fmt/core.h>
+#include <sys/eventfd.h>
 
 #include "net/http_head.hpp"
 #include "net/http_parser.hpp"
@@ -21,6 +25,16 @@ bool is_still_quiet(Stream& stream) {
   }
 }
 
+/// Open files are limited for the process as a whole, so one pool's idle connections can starve another.
+std::set<ConnectionPool*>& all_pools() {
+  thread_local std::set<ConnectionPool*> pools;
+  return pools;
+}
+
+bool is_out_of_files() {
+  return !FileHandle(eventfd(0, EFD_CLOEXEC)) && errno == EMFILE;
+}
+
 }  // namespace
 
 ConnectionPool::ConnectionPool(IoLoop& loop, Origin origin, std::optional<Proxy> proxy, const TlsContext* tls,
@@ -30,7 +44,13 @@ ConnectionPool::ConnectionPool(IoLoop& loop, Origin origin, std::optional<Proxy>
       proxy_(std::move(proxy)),
       tls_(tls),
       stats_(stats),
-      dialer_(loop, address_of(proxy_ ? proxy_->origin : origin_)) {}
+      dialer_(loop, address_of(proxy_ ? proxy_->origin : origin_)) {
+  all_pools().insert(this);
+}
+
+ConnectionPool::~ConnectionPool() {
+  all_pools().erase(this);
+}
 
 std::unique_ptr<Stream> ConnectionPool::take_idle() {
   if (idle_.empty()) return nullptr;
@@ -40,7 +60,17 @@ std::unique_ptr<Stream> ConnectionPool::take_idle() {
   return stream;
 }
 
+Task<> ConnectionPool::wait_for_a_free_file(Time deadline) const {
+  while (is_out_of_files()) {
+    ConnectionPool& idlest = **std::ranges::max_element(all_pools(), {}, &ConnectionPool::idle_count);
+    if (idlest.take_idle()) continue;
+    if (loop_.now() >= deadline) throw Error(ErrorType::network, "too many open files", "Raise the limit: ulimit -n.");
+    co_await Sleep(loop_, 10ms);
+  }
+}
+
 Task<std::unique_ptr<Stream>> ConnectionPool::open(Time deadline) {
+  co_await wait_for_a_free_file(deadline);
   std::unique_ptr<Stream> stream = co_await dialer_.dial(deadline);
   if (tls_ != nullptr) {
     if (proxy_) co_await open_tunnel(*stream, deadline);

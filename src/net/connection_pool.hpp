@@ -17,6 +17,7 @@ class ConnectionPool {
   /// `tls` is null for a plain origin. It and `stats` outlive the pool.
   ConnectionPool(IoLoop& loop, Origin origin, std::optional<Proxy> proxy, const TlsContext* tls,
                  HttpClient::Stats& stats);
+  ~ConnectionPool();
 
   /// The one that was used last, so that those that are not needed grow old. Null if there is none.
   std::unique_ptr<Stream> take_idle();
@@ -39,6 +40,7 @@ class ConnectionPool {
     Time since;
   };
 
+  Task<> wait_for_a_free_file(Time deadline) const;
   Task<> open_tunnel(Stream& stream, Time deadline) const;
   void watch_for_close(Stream& stream);
 
