@@ -52,7 +52,7 @@ void explain_refusal(Error& error, const Endpoint& endpoint, const Credentials& 
   error.solution = fmt::format("Check them, and that the account may use the region {}.", endpoint.region);
   if (wrong_region) {
     problem = fmt::format("it is not in the region {}", endpoint.region);
-    error.solution = "Set the connection's `region` to that of its endpoint.";
+    error.solution = "Give its own region as the connection's `region`, and in any queue's URL or ARN.";
   } else if (is_expired_token(error)) {
     problem = "the session token has expired";
     error.solution = "Renew it, or use a role or a profile that Millrace can renew.";

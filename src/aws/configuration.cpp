@@ -106,7 +106,7 @@ Endpoint Configuration::custom_endpoint(const std::string& service, const std::s
   std::string path(net::path_of(url.target));
   if (path.ends_with('/')) path.pop_back();
   return {.service = service,
-          .region = first_set({to_lower(settings_.region), host.region, region(), place.region, "us-east-1"}),
+          .region = first_set({host.region, place.region, region(), "us-east-1"}),
           .origin = url.origin,
           .host = net::host_header(url.origin),
           .path = std::move(path),

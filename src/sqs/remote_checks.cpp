@@ -94,6 +94,11 @@ void hide_messages(Error& error, std::span<const OutgoingMessage> messages, std:
 void explain_failure(Error& error, std::string_view action, std::string_view queue, std::string_view host) {
   if (error.type == ErrorType::queue_not_found) {
     error.message = fmt::format("the queue {} does not exist at {}", last_segment(queue), host);
+    if (action == "GetQueueUrl") {
+      // SQS can answer so to a caller that may not look the name up.
+      error.solution =
+          "Check its name, the region, the account and sqs:GetQueueUrl, or create it with `millrace apply`.";
+    }
   } else if (error.type == ErrorType::access_denied) {
     // One permission covers an action and its batch form.
     const std::string_view permission = action.substr(0, action.rfind("Batch"));
