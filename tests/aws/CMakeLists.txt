@@ -1,0 +1,1 @@
+millrace_tests(aws millrace_aws)
