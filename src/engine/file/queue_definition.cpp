@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "aws/regions.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "engine/file/loader.hpp"
@@ -53,6 +54,27 @@ void check_managed(QueueDefinition& queue, const Check& check) {
   }
 }
 
+void warn_of_timing(const QueueDefinition& queue, const Check& check) {
+  if (queue.delay >= queue.retention) {
+    check.warn("delay", "messages would expire before their `delay` has passed; raise `retention`");
+  }
+  if (!queue.dead_letter && queue.visibility_timeout >= queue.retention) {
+    check.warn("visibility_timeout", "a message that fails would expire before it came again; raise `retention`");
+  }
+  if (queue.visibility_timeout == 0s) {
+    check.warn("visibility_timeout",
+               "with 0, a message is not hidden while it is worked on, so it can run several times at once; use 30s");
+  }
+}
+
+void check_tags(const QueueDefinition& queue, const Check& check) {
+  for (const auto& [name, value] : queue.tags) {
+    if (to_lower(name).starts_with("aws:") || name.starts_with("millrace:")) {
+      check.error("tags", "tags that start with `aws:` or `millrace:` are reserved; rename it");
+    }
+  }
+}
+
 bool dead_letters_circle(const QueueDefinition& start, const Definition& file) {
   const QueueDefinition* queue = &start;
   for (std::size_t hops = 0; hops < file.queues.size() && queue != nullptr && queue->dead_letter; ++hops) {
@@ -60,6 +82,26 @@ bool dead_letters_circle(const QueueDefinition& start, const Definition& file) {
     if (queue == &start) return true;
   }
   return false;
+}
+
+void warn_of_lost_dead_letters(const QueueDefinition& queue, const QueueDefinition& target, const Check& check) {
+  if (target.is_managed() && target.retention < queue.retention) {
+    check.warn("dead_letter",
+               fmt::format("`{}` keeps messages for less time than this queue, so a dead letter may expire "
+                           "on arrival; set its `retention` to {} or more",
+                           target.key, format_duration(queue.retention)));
+  }
+  const int deliveries = queue.dead_letter->after;
+  if (deliveries == 1) {
+    check.warn("dead_letter",
+               "with `after: 1`, a message that is handed back at a restart is dead-lettered untried; allow 3 or more");
+  }
+  if (const Seconds needed = queue.delay + queue.visibility_timeout * deliveries; needed >= queue.retention) {
+    check.warn("dead_letter",
+               fmt::format("a failing message takes {} to become a dead letter, but expires after {}; raise "
+                           "`retention`, or lower `after` or `visibility_timeout`",
+                           format_duration(needed), format_duration(queue.retention)));
+  }
 }
 
 void check_dead_letter(const QueueDefinition& queue, const Check& check) {
@@ -80,14 +122,8 @@ void check_dead_letter(const QueueDefinition& queue, const Check& check) {
   } else if (file.place(*target).connection != file.place(queue).connection) {
     check.error("dead_letter",
                 fmt::format("a queue and its dead-letter queue share a connection; give `{}` this one's", key));
-  } else if (target->is_managed() && target->retention < queue.retention) {
-    check.warn("dead_letter",
-               fmt::format("`{}` keeps messages for less time than this queue, so a dead letter may expire "
-                           "on arrival; set its `retention` to {} or more",
-                           key, format_duration(queue.retention)));
-  } else if (queue.dead_letter->after == 1) {
-    check.warn("dead_letter",
-               "with `after: 1`, a message that is handed back at a restart is dead-lettered untried; allow 3 or more");
+  } else {
+    warn_of_lost_dead_letters(queue, *target, check);
   }
 }
 
@@ -122,6 +158,8 @@ void ConnectionDefinition::check(Check& check) {
   region = to_lower(trim(region));
   if (region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
     check.error("region", "`region` must be a region's code, such as eu-west-1");
+  } else if (!region.empty() && endpoint.empty() && !aws::is_region(region)) {
+    check.warn("region", "AWS has no region of this form; use a code such as eu-west-1");
   }
   if (endpoint.empty()) return;
   check.loader.report_at(check.position_of("endpoint"), [&] { net::parse_url(endpoint); });
@@ -161,6 +199,8 @@ void QueueDefinition::check(Check& check) {
     check_referenced(*this, check);
   } else {
     check_managed(*this, check);
+    check_tags(*this, check);
+    warn_of_timing(*this, check);
   }
 }
 
