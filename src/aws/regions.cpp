@@ -13,20 +13,27 @@ namespace {
 
 struct Partition {
   std::string_view region_prefix;
+  std::string_view name;
   std::string_view domain;
   std::string_view dual_stack_domain;
 };
 
-/// The last takes every other region, GovCloud's too.
-constexpr std::array<Partition, 7> partitions{{
-    {"cn-", "amazonaws.com.cn", "api.amazonwebservices.com.cn"},
-    {"eusc-", "amazonaws.eu", "api.amazonwebservices.eu"},
-    {"us-iso-", "c2s.ic.gov", "api.aws.ic.gov"},
-    {"us-isob-", "sc2s.sgov.gov", "api.aws.scloud"},
-    {"eu-isoe-", "cloud.adc-e.uk", "api.cloud-aws.adc-e.uk"},
-    {"us-isof-", "csp.hci.ic.gov", "api.aws.hci.ic.gov"},
-    {"", "amazonaws.com", "api.aws"},
+/// The last takes every other region.
+constexpr std::array<Partition, 8> partitions{{
+    {"cn-", "aws-cn", "amazonaws.com.cn", "api.amazonwebservices.com.cn"},
+    {"eusc-", "aws-eusc", "amazonaws.eu", "api.amazonwebservices.eu"},
+    {"us-iso-", "aws-iso", "c2s.ic.gov", "api.aws.ic.gov"},
+    {"us-isob-", "aws-iso-b", "sc2s.sgov.gov", "api.aws.scloud"},
+    {"eu-isoe-", "aws-iso-e", "cloud.adc-e.uk", "api.cloud-aws.adc-e.uk"},
+    {"us-isof-", "aws-iso-f", "csp.hci.ic.gov", "api.aws.hci.ic.gov"},
+    {"us-gov-", "aws-us-gov", "amazonaws.com", "api.aws"},
+    {"", "aws", "amazonaws.com", "api.aws"},
 }};
+
+const Partition& find_partition(std::string_view region) {
+  return *std::find_if(partitions.begin(), partitions.end(),
+                       [region](const Partition& candidate) { return region.starts_with(candidate.region_prefix); });
+}
 
 bool consists_of(std::string_view text, std::string_view characters) {
   return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
@@ -45,14 +52,16 @@ bool is_region(std::string_view text) {
          std::all_of(words.begin(), words.end() - 1, is_word) && consists_of(words.back(), "0123456789");
 }
 
+std::string_view partition_of(std::string_view region) {
+  return find_partition(region).name;
+}
+
 std::string regional_host(std::string_view service, std::string_view region, HostVariant variant) {
   if (!is_region(region)) {
     throw Error(ErrorType::configuration, "the region is not the code of an AWS region",
                 "Set `region` or AWS_REGION to a code such as eu-west-1, or set `endpoint`.");
   }
-  const Partition& partition =
-      *std::find_if(partitions.begin(), partitions.end(),
-                    [region](const Partition& candidate) { return region.starts_with(candidate.region_prefix); });
+  const Partition& partition = find_partition(region);
   if (service == "s3") {
     return fmt::format("s3{}{}.{}.{}", variant.fips ? "-fips" : "", variant.dual_stack ? ".dualstack" : "", region,
                        partition.domain);

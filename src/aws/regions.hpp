@@ -9,6 +9,9 @@ namespace millrace::aws {
 /// of a host name, so nothing else may pass.
 bool is_region(std::string_view text);
 
+/// As ARNs have it: `aws`, `aws-cn`, `aws-us-gov`.
+std::string_view partition_of(std::string_view region);
+
 struct HostVariant {
   bool fips = false;
   bool dual_stack = false;

@@ -5,6 +5,9 @@ namespace millrace::cli {
 void add_run(Command& root);
 void add_broker(Command& root);
 void add_check(Command& root);
+void add_plan(Command& root);
+void add_apply(Command& root);
+void add_iam_policy(Command& root);
 void add_test(Command& root);
 void add_init(Command& root);
 void add_schema(Command& root);
@@ -18,6 +21,9 @@ int main(int argc, char** argv) {
     add_broker(root);
     add_check(root);
     add_test(root);
+    add_plan(root);
+    add_apply(root);
+    add_iam_policy(root);
     add_init(root);
     add_schema(root);
   });

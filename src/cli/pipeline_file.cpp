@@ -1,5 +1,7 @@
 #include "cli/pipeline_file.hpp"
 
+#include <cstdio>
+
 #include <fmt/core.h>
 
 #include "engine/deployment.hpp"
@@ -10,6 +12,10 @@ std::shared_ptr<const engine::Definition> load_and_report(const std::string& pat
   const engine::Loaded loaded = engine::load_file(path, options);
   for (const engine::Problem& problem : loaded.problems.all()) fmt::print(stderr, "{}\n", problem.describe(path));
   return loaded.definition;
+}
+
+void flush_each_line() {
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
