@@ -8,7 +8,7 @@ export default typescript.config(
   typescript.configs.strict,
   {
     files: ["src/**"],
-    extends: [typescript.configs.recommendedTypeCheckedOnly, hooks.configs["recommended-latest"]],
+    extends: [typescript.configs.recommendedTypeCheckedOnly, hooks.configs["flat/recommended"]],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       "@typescript-eslint/explicit-function-return-type": "error",

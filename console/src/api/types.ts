@@ -171,6 +171,8 @@ export interface TrialStep {
   performed: boolean;
   /** What its `{{ }}` gave, as JSON text. */
   arguments?: { expression: string; value: string }[];
+  /** For a step with side effects: its settings with their templates filled in, as JSON text. */
+  settings?: string;
 }
 
 export interface Trial {
@@ -247,6 +249,7 @@ export interface QueueChange {
 export interface Plan {
   /** Queues that need no change are left out. */
   changes: QueueChange[];
+  notes?: string[];
 }
 
 // Queues

@@ -1,0 +1,53 @@
+import type { ReactElement } from "react";
+import type { Field, FieldType } from "../api/types";
+import { textOf } from "../model/data";
+import { titleOf } from "../model/describe";
+import { formatCount, formatDuration } from "../model/format";
+import type { Located } from "../model/problems";
+import { Labelled } from "../ui/Labelled";
+import { Prose } from "../ui/Prose";
+import { Control } from "./Control";
+import { FieldList, type Setting, settingsOf } from "./FieldList";
+import { ProblemList } from "./ProblemList";
+import { SecretControl } from "./SecretControl";
+
+function rangeOf({ kind, min, max }: FieldType): string | undefined {
+  const format = kind === "duration" ? formatDuration : formatCount;
+  return min === undefined || max === undefined ? undefined : `${format(min)} to ${format(max)}`;
+}
+
+function defaultOf({ default: value, defaultNote, type }: Field): string {
+  if (defaultNote) return defaultNote.replaceAll("`", "");
+  if (value === undefined || typeof value === "object") return "";
+  return type.kind === "duration" && typeof value === "number" ? formatDuration(value) : String(value);
+}
+
+export function FieldRow({ setting, problems }: { setting: Setting; problems: Located[] }): ReactElement {
+  const { field, place, inherited = null } = setting;
+  if (field.type.kind === "object") {
+    return (
+      <details className="group" open={place.value !== null || undefined}>
+        <summary>{titleOf(field.name)}</summary>
+        <p className="help">
+          <Prose text={field.help} />
+        </p>
+        <FieldList parent={place.path} settings={settingsOf(place, field.type.fields ?? [])} problems={problems} />
+      </details>
+    );
+  }
+  const inherits = inherited !== null && place.value === null;
+  const notes = [field.required && "required", inherits && "inherited from the pipeline", rangeOf(field.type)];
+  const fallback = inherited === null ? defaultOf(field) : textOf(inherited) || "the pipeline's error steps";
+  const Input = field.secret ? SecretControl : Control;
+  return (
+    <Labelled
+      label={titleOf(field.name)}
+      note={notes.filter(Boolean).join(" · ")}
+      help={field.help}
+      messages={<ProblemList problems={problems} />}
+      invalid={problems.some((problem) => problem.severity === "error")}
+    >
+      {(labelling) => <Input type={field.type} place={place} fallback={fallback} labelling={labelling} />}
+    </Labelled>
+  );
+}

@@ -1,0 +1,47 @@
+import { ApiError, call, faultOf } from "../api/client";
+import type { Fault, Session } from "../api/types";
+import { Store, useStore } from "./store";
+
+interface SessionState {
+  session?: Session;
+  /** The token is missing or wrong. */
+  locked: boolean;
+  /** Why the last regular call failed. */
+  trouble?: Fault;
+}
+
+export const sessionStore = new Store<SessionState>({ locked: false });
+
+export async function refreshSession(): Promise<void> {
+  sessionStore.update({ session: await call("GET /api/session"), locked: false });
+}
+
+export function noteTrouble(error: unknown): void {
+  sessionStore.update({ trouble: faultOf(error), locked: error instanceof ApiError && error.status === 401 });
+}
+
+/** Calls `refresh` again and again, one call at a time, and not while the page is hidden or locked. Gives its stop. */
+export function poll(milliseconds: number, refresh: () => Promise<void>): () => void {
+  let stopped = false;
+  const tick = async (): Promise<void> => {
+    if (stopped) return;
+    if (!document.hidden && !sessionStore.state.locked) {
+      await refresh().then(
+        () => sessionStore.state.trouble && sessionStore.update({ trouble: undefined }),
+        noteTrouble,
+      );
+    }
+    setTimeout(() => void tick(), milliseconds);
+  };
+  void tick();
+  return () => void (stopped = true);
+}
+
+export function useReadOnly(): boolean {
+  return useStore(sessionStore, (state) => state.session?.readOnly ?? true);
+}
+
+/** False under `millrace broker`. */
+export function useHasFile(): boolean {
+  return useStore(sessionStore, (state) => state.session?.mode === "run");
+}
