@@ -43,7 +43,9 @@ class ItemRunner {
   }
 
   Task<Ending> run_steps(std::size_t index, Turns* turns, std::size_t turn) {
-    Run run{source_, items_.make(index), fmt::format("{}/{}", items_.place, items_.first_number + index), turns, turn};
+    const auto [source, number] =
+        items_.origin ? items_.origin(index) : Items::Origin{&source_, items_.first_number + index};
+    Run run{*source, items_.make(index), fmt::format("{}/{}", items_.place, number), turns, turn};
     const Ending ending = co_await steps_.run(run);
     if (items_.finished && !ending.failure && ending.kind != Ending::Kind::dropped) items_.finished(index, run.message);
     co_return ending;
@@ -52,6 +54,7 @@ class ItemRunner {
   Task<> run_one(std::size_t index, Turns* turns, std::size_t turn) {
     Result<Ending> result = co_await attempt(run_steps(index, turns, turn));
     const Ending ending = result.ok() ? result.value() : Ending::failed(result.error());
+    if (items_.ended) items_.ended(index, ending);
     if (ending.failure && (!failure_ || index < failure_->first)) failure_ = {index, ending};
     if (ending.kind == Ending::Kind::dropped) ++dropped_;
     if (turns != nullptr) turns->end(turn, ending.failure != nullptr);

@@ -47,15 +47,15 @@ Task<Ending> Pipeline::run(Source& source, Message message) {
   }
 }
 
-Task<Ending> Pipeline::run_records(Source& source, std::vector<Value> records, const sqs::MessageAttributes& attributes,
-                                   std::size_t first_number) {
+Task<Ending> Pipeline::run_records(Source& source, std::vector<Value> records,
+                                   const sqs::MessageAttributes& attributes) {
   const auto make = [&](std::size_t index) {
     Message message;
     message.set_body(std::move(records[index]));
     message.attributes = attributes;
     return message;
   };
-  const Items items{.count = records.size(), .make = make, .first_number = first_number};
+  const Items items{.count = records.size(), .make = make};
   Ending ending = co_await run_items(loop(), steps_, source, items);
   if (!ending.failure) co_await delete_received(source);
   co_return std::move(ending);

@@ -38,12 +38,14 @@ class Pipeline {
 
   // For triggers. None of these throws.
   Task<Ending> run(Source& source, Message message);
-  /// Each record gets the attributes. `first_number` counts those of the same source that came before.
-  Task<Ending> run_records(Source& source, std::vector<Value> records, const sqs::MessageAttributes& attributes,
-                           std::size_t first_number = 0);
+  /// Each record gets the attributes.
+  Task<Ending> run_records(Source& source, std::vector<Value> records, const sqs::MessageAttributes& attributes);
   /// Decodes `text`, a string, and runs its records.
   Task<Ending> run_encoded(Source& source, Value text, const codec::Format& format,
                            const sqs::MessageAttributes& attributes);
+  /// For a trigger that calls `run_items` itself, and then `delete_received` once all of a source has succeeded.
+  Steps& steps() { return steps_; }
+  Task<> delete_received(Source& source);
   /// Counts how a message ended, and logs it if it failed. Once for each that the trigger took.
   void report(std::string_view message_id, const Ending& ending);
 
@@ -59,8 +61,6 @@ class Pipeline {
   void note_handled(const Source& source, const Failure& failure, OnError::Action action) const;
 
  private:
-  Task<> delete_received(Source& source);
-
   Host& host_;
   QueueDirectory& queues_;
   std::shared_ptr<const Definition> file_;

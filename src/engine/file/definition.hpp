@@ -19,6 +19,18 @@ struct QueueUse {
   std::string connection;
 };
 
+/// Something that a pipeline does with objects in S3.
+struct BucketUse {
+  /// As IAM names them: `s3:GetObject`.
+  std::vector<std::string_view> actions;
+  /// Empty if a message may name any.
+  std::vector<std::string> buckets;
+  /// What every key starts with.
+  std::string prefix;
+  /// Empty for that of the node's queue.
+  std::string connection;
+};
+
 struct PipelineDefinition {
   std::string name;
   std::string description;
@@ -31,6 +43,7 @@ struct PipelineDefinition {
   std::vector<QueueUse> queue_uses;
   /// Changes with the pipeline and with all that it uses, so that a reload restarts only what it must.
   std::string fingerprint;
+  std::vector<BucketUse> bucket_uses;
 };
 
 /// Where a queue lives.

@@ -88,6 +88,7 @@ void read_pipeline(const Input& input) {
   pipeline.at = input.yaml.key_at;
   for (const auto& [id, at] : loader.pipeline.steps_by_id) pipeline.step_ids.push_back(id);
   pipeline.queue_uses = std::move(loader.pipeline.queue_uses);
+  pipeline.bucket_uses = std::move(loader.pipeline.bucket_uses);
   pipeline.fingerprint = to_hex(sha256(input.yaml.fingerprint() + loader.pipeline.fingerprint));
   loader.file.pipelines.push_back(std::move(pipeline));
 }

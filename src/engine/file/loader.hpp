@@ -32,6 +32,7 @@ class Loader {
     /// Nothing if the trigger is faulty, or the steps are an operation that no pipeline uses.
     std::optional<TriggerFacts> trigger;
     std::vector<QueueUse> queue_uses;
+    std::vector<BucketUse> bucket_uses;
     /// All that the pipeline depends on outside its own YAML.
     std::string fingerprint;
     std::map<std::string, Position> steps_by_id;
