@@ -25,6 +25,7 @@ engine::StepType parallel_step();
 engine::StepType use_step();
 engine::StepType fail_step();
 engine::StepType http_step();
+engine::StepType exec_step();
 engine::StepType print_step();
 engine::StepType log_step();
 engine::StepType respond_step();
@@ -55,6 +56,7 @@ const engine::NodeTypes& all() {
       use_step(),
       fail_step(),
       http_step(),
+      exec_step(),
       print_step(),
       log_step(),
       respond_step(),
