@@ -16,6 +16,7 @@ struct Gunzip::State {
   std::array<char, 65'536> output;
   std::uint64_t inflated = 0;
   std::uint64_t limit = 0;
+  std::string fix;
   bool between_files = false;
 };
 
@@ -23,10 +24,11 @@ bool is_gzip(std::string_view start) {
   return start.starts_with("\x1F\x8B");
 }
 
-Gunzip::Gunzip(std::uint64_t max_inflated_bytes) : state_(std::make_unique<State>()) {
+Gunzip::Gunzip(std::uint64_t max_inflated_bytes, std::string fix) : state_(std::make_unique<State>()) {
   constexpr int gzip_only = 16 + MAX_WBITS;
   if (inflateInit2(&state_->stream, gzip_only) != Z_OK) throw std::bad_alloc();
   state_->limit = max_inflated_bytes;
+  state_->fix = std::move(fix);
 }
 
 Gunzip::~Gunzip() {
@@ -61,7 +63,7 @@ std::string_view Gunzip::next() {
   state_->inflated += size;
   if (state_->inflated > state_->limit) {
     throw Error(ErrorType::limit, fmt::format("the gzip data inflates to more than {} bytes", state_->limit),
-                "Raise `max_object_size`, or have the sender split it.");
+                state_->fix);
   }
   return {state_->output.data(), size};
 }

@@ -14,7 +14,8 @@ bool is_gzip(std::string_view start);
 /// joined end to end, as Firehose writes them, are read as one.
 class Gunzip {
  public:
-  explicit Gunzip(std::uint64_t max_inflated_bytes);
+  /// `fix` is the solution of the Error for more than that.
+  explicit Gunzip(std::uint64_t max_inflated_bytes, std::string fix = {});
   ~Gunzip();
 
   /// Only once `next` has come back empty.

@@ -19,7 +19,7 @@ constexpr std::string_view older_pointer_class = "com.amazon.sqs.javamessaging.M
 }  // namespace
 
 std::optional<PayloadPointer> read_pointer(std::string_view body, const sqs::MessageAttributes& attributes) {
-  if (!attributes.contains(size_mark) && !attributes.contains(older_size_mark)) return std::nullopt;
+  if (!has_pointer_mark(attributes)) return std::nullopt;
   const std::vector<Value> parts =
       decode(Value::string(std::string(body)), {.encoding = Encoding::automatic}).front().elements();
   if (parts.size() == 2 && (parts[0].bytes() == pointer_class || parts[0].bytes() == older_pointer_class)) {
@@ -29,6 +29,10 @@ std::optional<PayloadPointer> read_pointer(std::string_view body, const sqs::Mes
   }
   throw Error(ErrorType::decode, "an attribute marks the body as kept in S3, but the body is not a pointer to S3",
               fmt::format("Have the sender drop the `{}` attribute when it sends the body itself.", size_mark));
+}
+
+bool has_pointer_mark(const sqs::MessageAttributes& attributes) {
+  return !attributes.empty() && (attributes.contains(size_mark) || attributes.contains(older_size_mark));
 }
 
 void remove_pointer_mark(sqs::MessageAttributes& attributes) {

@@ -16,6 +16,7 @@ struct PayloadPointer {
 
 /// Nothing unless the attributes mark `body` as a pointer; a decode Error if they do and it is not one.
 std::optional<PayloadPointer> read_pointer(std::string_view body, const sqs::MessageAttributes& attributes);
+bool has_pointer_mark(const sqs::MessageAttributes& attributes);
 void remove_pointer_mark(sqs::MessageAttributes& attributes);
 
 /// Puts the pointer in place of the body, which it returns, and adds the mark.

@@ -7,6 +7,7 @@ namespace millrace::nodes {
 engine::TriggerType sqs_trigger();
 engine::TriggerType http_trigger();
 engine::TriggerType schedule_trigger();
+engine::TriggerType s3_events_trigger();
 
 engine::StepType sqs_send_step();
 engine::StepType sqs_receive_step();
@@ -37,6 +38,7 @@ const engine::NodeTypes& all() {
       sqs_trigger(),
       http_trigger(),
       schedule_trigger(),
+      s3_events_trigger(),
     },
     .steps = {
       sqs_send_step(),

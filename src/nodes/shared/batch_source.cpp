@@ -6,10 +6,10 @@
 namespace millrace::nodes {
 
 void BatchSource::add(const sqs::ReceivedMessage& message, const std::vector<Value>& records,
-                      sqs::MessageAttributes attributes) {
+                      sqs::MessageAttributes attributes, std::optional<Value> sns) {
   records_.insert(records_.end(), records.begin(), records.end());
   owners_.resize(records_.size(), members_.size());
-  members_.push_back({&message, std::move(attributes)});
+  members_.push_back({&message, std::move(attributes), std::move(sns)});
   handles_.insert(message.receipt_handle);
 }
 
@@ -45,6 +45,7 @@ void BatchSource::write_meta(JsonWriter& meta) const {
   meta.key("messages").begin_array();
   for (const std::size_t owner : owners_) {
     write_message_meta(meta.begin_object(), *members_[owner].message);
+    if (members_[owner].sns) meta.member("sns", *members_[owner].sns);
     meta.member("attributes", attributes_as_value(members_[owner].attributes)).end_object();
   }
   meta.end_array();

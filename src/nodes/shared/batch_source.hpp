@@ -13,7 +13,8 @@ class BatchSource final : public Source {
   BatchSource(const QueueTrigger& trigger, WallTime fired) : Source(fired), trigger_(trigger) {}
 
   /// Each message is added or refused, in the order of arrival.
-  void add(const sqs::ReceivedMessage& message, const std::vector<Value>& records, sqs::MessageAttributes attributes);
+  void add(const sqs::ReceivedMessage& message, const std::vector<Value>& records, sqs::MessageAttributes attributes,
+           std::optional<Value> sns);
   void refuse(const sqs::ReceivedMessage& message, const Failure& failure);
 
   bool empty() const { return records_.empty(); }
@@ -32,6 +33,7 @@ class BatchSource final : public Source {
   struct Member {
     const sqs::ReceivedMessage* message;
     sqs::MessageAttributes attributes;
+    std::optional<Value> sns;
   };
 
   const QueueTrigger& trigger_;

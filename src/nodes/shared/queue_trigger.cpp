@@ -129,6 +129,7 @@ void QueueTrigger::write_queue_meta(JsonWriter& meta) const {
 void QueueSource::write_meta(JsonWriter& meta) const {
   trigger_.write_queue_meta(meta);
   write_message_meta(meta, message_);
+  if (sns) meta.member("sns", *sns);
 }
 
 std::string_view QueueSource::traceparent() const {

@@ -79,6 +79,9 @@ class QueueSource : public Source {
   std::vector<std::string> receipt_handles() const override { return {message_.receipt_handle}; }
   std::optional<Holding> holding(const std::string& receipt_handle) const override;
 
+  /// `meta.sns`, if it came in SNS's envelope.
+  std::optional<Value> sns;
+
  private:
   const QueueTrigger& trigger_;
   const sqs::ReceivedMessage& message_;

@@ -2,6 +2,7 @@
 #include "base/task_group.hpp"
 #include "delivery/lease.hpp"
 #include "engine/attributes.hpp"
+#include "nodes/shared/envelopes.hpp"
 #include "nodes/shared/format_settings.hpp"
 #include "nodes/shared/queue_target.hpp"
 
@@ -49,6 +50,7 @@ class SqsReceive final : public Step {
       choose_encoding(
           fields.add("encoding", encoding, "How each body is decoded. One that cannot be stays on the queue."));
       format.describe_options(fields);
+      envelopes.describe(fields);
       describe_connection(fields);
     }
 
@@ -67,10 +69,14 @@ class SqsReceive final : public Step {
     Dynamic<bool> auto_delete = false;
     Dynamic<codec::Encoding> encoding = codec::Encoding::automatic;
     FormatSettings format;
+    EnvelopeSettings envelopes;
   };
 
   SqsReceive(Settings settings, Pipeline& pipeline)
-      : settings_(std::move(settings)), pipeline_(pipeline), target_(settings_, pipeline) {}
+      : settings_(std::move(settings)),
+        pipeline_(pipeline),
+        target_(settings_, pipeline),
+        opener_(settings_.envelopes, pipeline) {}
 
   Duration planned_wait(const Call& call) const override { return call.get(settings_.wait_time); }
 
@@ -91,13 +97,16 @@ class SqsReceive final : public Step {
       hidden_for = (co_await target->queue->traits()).visibility_timeout;
     }
 
-    const std::vector<Decoded> messages = decode_all(co_await poll(*target->queue, request), format, *target);
+    std::vector<Held> messages;
+    for (sqs::ReceivedMessage& message : co_await poll(*target->queue, request)) {
+      auto lease = std::make_shared<delivery::Lease>(*target->queue, message.receipt_handle, hidden_for);
+      messages.push_back({std::move(message), std::move(lease)});
+    }
+    messages = co_await decode_all(std::move(messages), format, *target);
     if (messages.empty()) co_return Ending::finished();
-    for (const Decoded& each : messages) {
-      const std::string& handle = each.message.receipt_handle;
-      call.run.source.received[handle] = {target->placement, target->queue,
-                                          std::make_shared<delivery::Lease>(*target->queue, handle, hidden_for),
-                                          auto_delete};
+    for (const Held& each : messages) {
+      call.run.source.received[each.message.receipt_handle] = {target->placement, target->queue, each.lease,
+                                                               auto_delete};
     }
     call.message.sqs = {"receive", request.queue_url, messages.size(), auto_delete, auto_delete ? messages.size() : 0};
     call.give(result_of(messages, auto_delete ? "" : request.queue_url));
@@ -105,9 +114,11 @@ class SqsReceive final : public Step {
   }
 
  private:
-  struct Decoded {
+  struct Held {
     sqs::ReceivedMessage message;
+    std::shared_ptr<delivery::Lease> lease;
     Value body;
+    std::optional<Value> sns;
   };
 
   /// A drain does not sit out a long poll. It allows a moment for a reply that is already on its way.
@@ -126,31 +137,36 @@ class SqsReceive final : public Step {
     co_return co_await messages;
   }
 
-  std::vector<Decoded> decode_all(Messages messages, const codec::Format& format, const Target& target) const {
-    std::vector<Decoded> decoded;
+  Task<std::vector<Held>> decode_all(std::vector<Held> messages, const codec::Format& format, const Target& target) {
+    std::vector<Held> decoded;
     std::set<std::string> stopped_groups;
-    for (sqs::ReceivedMessage& message : messages) {
+    for (Held& held : messages) {
+      sqs::ReceivedMessage& message = held.message;
       if (stopped_groups.contains(message.system.group_id)) continue;
       try {
-        Value body = decode_as_one(Value::string(std::move(message.body)), format);
-        decoded.push_back({std::move(message), std::move(body)});
+        Contents contents = co_await opener_.open(message, target.placement, format);
+        held.body = decode_as_one(contents.body, format);
+        held.sns = std::move(contents.sns);
+        message.attributes = std::move(contents.attributes);
+        decoded.push_back(std::move(held));
       } catch (const Error& error) {
         log::warn("{}: message {} stays on {}: {}", pipeline_.name(), message.message_id, target.placement.name,
                   error.describe());
         if (target.placement.is_fifo()) stopped_groups.insert(message.system.group_id);
       }
     }
-    return decoded;
+    co_return decoded;
   }
 
   /// With no `queue_url`, the handles are left out too.
-  static Value result_of(const std::vector<Decoded>& messages, std::string_view queue_url) {
+  static Value result_of(const std::vector<Held>& messages, std::string_view queue_url) {
     JsonWriter out;
     out.begin_object().member("count", messages.size()).key("messages").begin_array();
-    for (const auto& [message, body] : messages) {
+    for (const auto& [message, lease, body, sns] : messages) {
       out.begin_object().member("messageId", message.message_id).member("body", body);
       write_system_attributes(out.key("attributes"), message.system);
       out.member("messageAttributes", attributes_as_value(message.attributes));
+      if (sns) out.member("sns", *sns);
       if (!queue_url.empty()) out.member("receiptHandle", message.receipt_handle).member("queueUrl", queue_url);
       out.end_object();
     }
@@ -160,6 +176,7 @@ class SqsReceive final : public Step {
   Settings settings_;
   Pipeline& pipeline_;
   QueueTarget target_;
+  EnvelopeOpener opener_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "base/digest.hpp"
 #include "engine/attributes.hpp"
+#include "nodes/s3/large_bodies.hpp"
 #include "nodes/shared/queue_target.hpp"
 #include "sqs/validation.hpp"
 
@@ -39,6 +40,11 @@ class SqsSend final : public Step {
           .defaults_to("on a FIFO queue, the source's");
       fields.add("dedup_id", dedup_id, "FIFO: sends with one id within five minutes count as one.")
           .defaults_to("one for each source message, step and record, unless the queue has `content_dedup`");
+      fields
+          .add(
+              "large_bodies", large_bodies,
+              "Puts a body that is too large for SQS in S3 and sends a pointer to it, as Amazon's extended clients do.")
+          .defaults_to("such a send fails");
       describe_connection(fields);
     }
 
@@ -90,10 +96,13 @@ class SqsSend final : public Step {
     std::optional<Dynamic<Seconds>> delay;
     std::optional<Dynamic<std::string>> group_id;
     std::optional<Dynamic<std::string>> dedup_id;
+    std::optional<BodyUploader::Settings> large_bodies;
   };
 
   SqsSend(Settings settings, Pipeline& pipeline)
-      : settings_(std::move(settings)), pipeline_(pipeline), target_(settings_, pipeline) {}
+      : settings_(std::move(settings)), pipeline_(pipeline), target_(settings_, pipeline) {
+    if (settings_.large_bodies) uploader_.emplace(*settings_.large_bodies, pipeline);
+  }
 
   /// The items of a loop go to one FIFO group one call after the other, so each may wait for all of those before it.
   Duration planned_wait(const Call& call) const override { return static_cast<int>(call.run.turn) * 1s; }
@@ -104,11 +113,12 @@ class SqsSend final : public Step {
     sqs::OutgoingMessage message = message_for(call);
     if (queue.is_fifo() && !message.group_id) message.group_id = group_of(call.run.source);
     // Before any wait, so that the later items of a loop know of it before they send.
-    if (std::optional<Error> refusal = sqs::check_message(message, {.fifo = queue.is_fifo()}))
-      throw std::move(*refusal);
+    require_sendable(message, queue.is_fifo());
 
     if (queue.is_fifo() && !message.dedup_id) co_await add_dedup_id(message, call, *target);
     std::string url = co_await queue.url();
+    if (uploader_) co_await uploader_->shrink(message, target->placement, call.run.turns);
+    carry_trace(message, call.run.source);
     // A run waits for each send before its next, so only the items of a loop have an order to keep.
     const delivery::Order order = call.run.turns == nullptr ? delivery::Order::any : delivery::Order::strict;
     const sqs::SendReceipt receipt = co_await queue.send(std::move(message), order);
@@ -122,6 +132,22 @@ class SqsSend final : public Step {
   }
 
  private:
+  void require_sendable(const sqs::OutgoingMessage& message, bool fifo) const {
+    std::optional<Error> refusal;
+    if (uploader_ && uploader_->takes(message)) {
+      sqs::OutgoingMessage without_body = message;
+      without_body.body = "pointer";
+      refusal = sqs::check_message(without_body, {.fifo = fifo});
+    } else {
+      refusal = sqs::check_message(message, {.fifo = fifo});
+    }
+    if (!refusal) return;
+    if (refusal->type == ErrorType::message_too_large && !uploader_) {
+      refusal->solution = "Send less, or set the step's `large_bodies` to keep such bodies in S3.";
+    }
+    throw std::move(*refusal);
+  }
+
   sqs::OutgoingMessage message_for(const Call& call) const {
     const std::optional<Value> body = call.get(settings_.body);
     const std::optional<Value> attributes = call.get(settings_.attributes);
@@ -131,7 +157,6 @@ class SqsSend final : public Step {
                                  .group_id = call.get(settings_.group_id),
                                  .dedup_id = call.get(settings_.dedup_id)};
     if (settings_.delay) message.delay_seconds = static_cast<int>(call.get(*settings_.delay).count());
-    carry_trace(message, call.run.source);
     return message;
   }
 
@@ -156,6 +181,7 @@ class SqsSend final : public Step {
   Settings settings_;
   Pipeline& pipeline_;
   QueueTarget target_;
+  std::optional<BodyUploader> uploader_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "nodes/shared/batch_source.hpp"
+#include "nodes/shared/envelopes.hpp"
 #include "nodes/shared/queue_trigger.hpp"
 
 namespace millrace::nodes {
@@ -16,6 +17,7 @@ class SqsTrigger final : public QueueTrigger {
   struct Settings : PollSettings {
     void describe(Fields& fields) {
       PollSettings::describe(fields);
+      envelopes.describe(fields);
       fields.add("batch", batch,
                  "Runs many messages at once. The body is an array of their records, `meta.messages` has an entry for "
                  "each record, and `fail` with `only` fails single ones. From a FIFO queue, a batch holds one message "
@@ -33,15 +35,20 @@ class SqsTrigger final : public QueueTrigger {
       return options;
     }
 
+    EnvelopeSettings envelopes;
     std::optional<Batch> batch;
   };
 
   SqsTrigger(const Settings& settings, Pipeline& pipeline)
-      : QueueTrigger(settings, settings.consumer_options(pipeline), pipeline), settings_(settings) {}
+      : QueueTrigger(settings, settings.consumer_options(pipeline), pipeline),
+        settings_(settings),
+        opener_(std::make_shared<EnvelopeOpener>(settings.envelopes, pipeline)) {}
 
  private:
   Task<> handle(Deliveries deliveries) override {
-    return settings_.batch ? handle_batch(deliveries) : handle_one(*deliveries.front());
+    if (settings_.batch) return handle_batch(deliveries);
+    delivery::Delivery& delivery = *deliveries.front();
+    return opener_->is_needed(delivery.message) ? handle_enveloped(delivery) : handle_one(delivery);
   }
 
   Task<> handle_one(delivery::Delivery& delivery) {
@@ -54,12 +61,26 @@ class SqsTrigger final : public QueueTrigger {
     conclude(delivery, source, ending);
   }
 
+  Task<> handle_enveloped(delivery::Delivery& delivery) {
+    const std::shared_ptr<EnvelopeOpener> opener = opener_;
+    QueueSource source(*this, delivery.message, pipeline().loop().wall_time());
+    Result<Contents> opened = co_await attempt(opener->open(delivery.message, holding().placement, settings_.format));
+    if (!opened.ok()) co_return conclude(delivery, source, Ending::failed(opened.error()));
+    const Contents& contents = opened.value();
+    source.sns = contents.sns;
+    conclude(delivery, source,
+             co_await pipeline().run_encoded(source, contents.body, settings_.format, contents.attributes));
+  }
+
   Task<> handle_batch(Deliveries deliveries) {
+    const std::shared_ptr<EnvelopeOpener> opener = opener_;
     BatchSource source(*this, pipeline().loop().wall_time());
     for (const delivery::Delivery* delivery : deliveries) {
       const sqs::ReceivedMessage& message = delivery->message;
       try {
-        source.add(message, codec::decode(Value::string(message.body), settings_.format), message.attributes);
+        Contents contents = co_await opener->open(message, holding().placement, settings_.format);
+        source.add(message, codec::decode(contents.body, settings_.format), std::move(contents.attributes),
+                   contents.sns);
       } catch (const Error& error) {
         source.refuse(message, {error});
       }
@@ -75,6 +96,8 @@ class SqsTrigger final : public QueueTrigger {
   }
 
   Settings settings_;
+  /// Shared with the runs, which are cancelled after this is gone.
+  std::shared_ptr<EnvelopeOpener> opener_;
 };
 
 }  // namespace
