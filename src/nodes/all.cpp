@@ -8,6 +8,8 @@ engine::TriggerType sqs_trigger();
 engine::TriggerType http_trigger();
 engine::TriggerType schedule_trigger();
 engine::TriggerType s3_events_trigger();
+engine::TriggerType kafka_trigger();
+engine::TriggerType mqtt_trigger();
 
 engine::StepType sqs_send_step();
 engine::StepType sqs_receive_step();
@@ -39,6 +41,8 @@ const engine::NodeTypes& all() {
       http_trigger(),
       schedule_trigger(),
       s3_events_trigger(),
+      kafka_trigger(),
+      mqtt_trigger(),
     },
     .steps = {
       sqs_send_step(),
