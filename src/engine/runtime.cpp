@@ -6,6 +6,22 @@
 #include "engine/provisioning.hpp"
 
 namespace millrace::engine {
+namespace {
+
+PipelineStats with_stats_of(const std::vector<std::shared_ptr<Pipeline>>& pipelines, PipelineStats sum) {
+  for (const std::shared_ptr<Pipeline>& pipeline : pipelines) {
+    sum.succeeded += pipeline->stats().succeeded;
+    sum.dropped += pipeline->stats().dropped;
+    sum.failed += pipeline->stats().failed;
+  }
+  return sum;
+}
+
+}  // namespace
+
+PipelineStats Runtime::totals() const {
+  return with_stats_of(pipelines_, retired_);
+}
 
 Pipeline* Runtime::find(std::string_view name) const {
   const auto found = std::ranges::find(pipelines_, name, &Pipeline::name);
@@ -38,6 +54,7 @@ Task<Runtime::Changes> Runtime::apply(std::shared_ptr<const Definition> file, Du
   }
   file_ = std::move(file);
   pipelines_ = std::move(next);
+  retired_ = with_stats_of(leaving, retired_);
   leaving.clear();
   queues_.forget_unused();
   for (const std::shared_ptr<Pipeline>& pipeline : starting) {

@@ -29,6 +29,8 @@ class Runtime {
   const std::vector<std::shared_ptr<Pipeline>>& pipelines() const { return pipelines_; }
   Pipeline* find(std::string_view name) const;
   QueueDirectory& queues() { return queues_; }
+  /// Of every pipeline since the start, those that a reload has stopped too.
+  PipelineStats totals() const;
 
  private:
   Task<> drain(const std::vector<std::shared_ptr<Pipeline>>& pipelines, Duration grace);
@@ -37,6 +39,7 @@ class Runtime {
   QueueDirectory queues_;
   std::shared_ptr<const Definition> file_;
   std::vector<std::shared_ptr<Pipeline>> pipelines_;
+  PipelineStats retired_;
 };
 
 }  // namespace millrace::engine
