@@ -32,10 +32,18 @@ Task<> serve_until_stopped(net::IoLoop& loop, const BrokerCommandOptions& option
   if (!options.memory) broker_options.data_folder = options.service.data;
   broker::Broker broker(loop, std::move(broker_options));
   broker::HttpFace face(loop, broker, std::move(face_options));
+  admin::OperationsOptions operations_options = options.service.operations();
+  operations_options.data_folder = broker.options().data_folder;
+  const admin::Subject subject{
+      .loop = loop, .broker = [&] { return &broker; }, .broker_url = [&] { return face.url(); }};
+  admin::Operations operations(loop, subject, operations_options);
+  operations.explain_failures_to(broker);
   log::info("broker listening on {}, with its data in {}", face.url(), broker.options().data_folder.value_or("memory"));
+  operations.announce();
   log::info("ready: serving {}", counted(broker.summaries().size(), "queue"));
 
   co_await stop.wait();
+  co_await operations.drain();
   co_await face.drain();
   log::info("stopped");
 }

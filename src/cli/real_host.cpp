@@ -20,18 +20,33 @@ RealHost::RealHost(net::IoLoop& loop, Options options)
             .io = &loop,
             .embedded_broker = [this]() -> sqs::Api& { return open_broker(); },
             .routes = [this]() -> engine::HttpRoutes& { return open_routes(); },
-            .connect = [this](const engine::ConnectionDefinition& settings) { return connect(loop_, settings); },
+            .connect =
+                [this](const engine::ConnectionDefinition& settings) {
+                  return meter_.watch(settings.name, connect(loop_, settings));
+                },
             .print = [this](std::string_view line) { return print(line); },
             .set_reloading = [this](bool reloading) { routes_.set_reloading(reloading); }} {}
 
+admin::Subject RealHost::subject(engine::Deployment& deployment) {
+  return {.loop = loop_,
+          .broker = [this] { return broker_ ? &*broker_ : nullptr; },
+          .broker_url = [this] { return broker_face_ ? broker_face_->url() : ""; },
+          .http_url = [this] { return http_server_ ? http_server_->url() : ""; },
+          .deployment = &deployment,
+          .meter = &meter_};
+}
+
 sqs::Api& RealHost::open_broker() {
-  if (!broker_) broker_.emplace(loop_, broker::BrokerOptions{.data_folder = options_.data_folder});
+  if (!broker_) {
+    broker_.emplace(loop_, broker::BrokerOptions{.data_folder = options_.data_folder});
+    if (broker_opened_) broker_opened_(*broker_);
+  }
   if (options_.broker_face && !broker_face_) {
     broker_face_.emplace(loop_, *broker_, *options_.broker_face);
     log::info("broker listening on {}, with its data in {}", broker_face_->url(), options_.data_folder);
   }
   host_.embedded_url = broker_->options().base_url;
-  return *broker_;
+  return meter_.in_front_of(*broker_);
 }
 
 engine::HttpRoutes& RealHost::open_routes() {

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "admin/subject.hpp"
+#include "admin/watch/call_meter.hpp"
 #include "broker/broker.hpp"
 #include "broker/http/face.hpp"
 #include "engine/host.hpp"
@@ -25,9 +27,9 @@ class RealHost {
   RealHost(net::IoLoop& loop, Options options);
 
   engine::Host& host() { return host_; }
-  /// Each is null until a pipeline has needed it.
-  broker::Broker* broker() { return broker_ ? &*broker_ : nullptr; }
-  const net::HttpServer* http_server() const { return http_server_ ? &*http_server_ : nullptr; }
+  admin::Subject subject(engine::Deployment& deployment);
+  /// The broker opens only when a pipeline first needs it.
+  void when_broker_opens(std::function<void(broker::Broker&)> action) { broker_opened_ = std::move(action); }
 
   /// Stops taking requests for `http` triggers, and lets those that have begun finish.
   Task<> drain_http(Duration limit);
@@ -42,6 +44,8 @@ class RealHost {
 
   net::IoLoop& loop_;
   Options options_;
+  admin::CallMeter meter_;
+  std::function<void(broker::Broker&)> broker_opened_;
   script::Runner scripts_;
   net::HttpClient http_;
   std::optional<engine::LineOutput> output_;

@@ -47,7 +47,7 @@ std::string whereabouts(const engine::Placement& placement) {
                      where.empty() ? "" : " (" + where + ")");
 }
 
-void announce(engine::Runtime& runtime) {
+void announce(engine::Runtime& runtime, const admin::Operations& operations) {
   for (const engine::Placement& placement : runtime.file()->placements()) {
     log::info("queue {}: {}", placement.queue == nullptr ? placement.name : placement.queue->key,
               whereabouts(placement));
@@ -55,6 +55,7 @@ void announce(engine::Runtime& runtime) {
   for (const std::shared_ptr<engine::Pipeline>& pipeline : runtime.pipelines()) {
     log::info("pipeline {}: {}", pipeline->name(), pipeline->trigger().describe());
   }
+  operations.announce();
   log::info("ready: running {}", counted(runtime.pipelines().size(), "pipeline"));
 }
 
@@ -63,10 +64,12 @@ Task<> run_until_stopped(net::IoLoop& loop, const RunOptions& options, engine::L
   StopRequest stop(loop);
   RealHost host(loop, options.host_options());
   engine::Deployment deployment(host.host(), options.file, std::move(load_options), options.grace);
+  admin::Operations operations(loop, host.subject(deployment), options.service.operations());
+  host.when_broker_opens([&](broker::Broker& broker) { operations.explain_failures_to(broker); });
   const net::SignalHandler hangup(loop, {SIGHUP}, [&](int /*signal*/) { deployment.reload_soon(); });
   co_await deployment.start(std::move(file));
   if (options.watch) deployment.watch();
-  announce(deployment.runtime());
+  announce(deployment.runtime(), operations);
 
   co_await stop.wait();
   log::info("stopping: what has started gets {} to finish", format_duration(options.grace));
@@ -74,6 +77,7 @@ Task<> run_until_stopped(net::IoLoop& loop, const RunOptions& options, engine::L
   closing.spawn(host.drain_http(options.grace));
   co_await deployment.drain();
   co_await closing.join();
+  co_await operations.drain();
   co_await host.drain_broker();
   log::info("stopped");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "admin/operations.hpp"
 #include "base/signal.hpp"
 #include "base/task.hpp"
 #include "cli/command_line.hpp"
@@ -11,9 +12,14 @@ namespace millrace::cli {
 struct ServiceOptions {
   void declare(Command& command);
   void configure_log() const;
+  admin::OperationsOptions operations() const;
 
   std::string data = "./millrace-data";
-  std::string console = "127.0.0.1:9325";
+  /// Empty if it was not given.
+  std::string console;
+  std::vector<std::string> console_hosts;
+  bool read_only = false;
+  Duration summary_every = 1min;
   std::string log_level = "info";
   std::string log_format = "text";
 };

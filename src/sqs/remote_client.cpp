@@ -7,6 +7,7 @@
 #include "aws/caller.hpp"
 #include "aws/regions.hpp"
 #include "base/text.hpp"
+#include "sqs/billing.hpp"
 #include "sqs/limits.hpp"
 #include "sqs/queue_address.hpp"
 #include "sqs/remote_checks.hpp"
@@ -16,7 +17,6 @@
 namespace millrace::sqs {
 namespace {
 
-constexpr std::size_t billed_unit_bytes = 65'536;
 /// Queues can be named by messages, so there is no end to them.
 constexpr std::size_t most_remembered_queues = 20'000;
 
@@ -25,13 +25,6 @@ Error read_json_error(net::HttpResponse& reply) {
                                  std::move(reply.body));
   hide_refused_value(error);
   return error;
-}
-
-template <class Messages>
-std::uint64_t billed_units_of(const Messages& messages) {
-  std::size_t bytes = 0;
-  for (const auto& message : messages) bytes += message_size(message.body, message.attributes);
-  return std::max<std::size_t>(1, (bytes + billed_unit_bytes - 1) / billed_unit_bytes);
 }
 
 EntryOutcomes read_discreet_outcomes(std::string body, std::size_t entries) {
