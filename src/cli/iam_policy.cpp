@@ -18,6 +18,7 @@ struct IamPolicyOptions {
   void declare(Command& command) {
     command.argument("FILE", file, "The pipeline file");
     command.flag("--apply", for_apply, "For `plan` and `apply`, and not for `run`");
+    command.flag("--metrics", metrics, "Also let metrics and the console read the depth of each queue");
     command.option("--account", "ID", account, "The account of the queues that are given by name");
     command.option("--connection", "NAME", holder.connection, "Only what this connection's role, or its keys, need");
     command.flag("--caller", holder.caller, "Only what is needed before any `role_arn` is assumed");
@@ -25,6 +26,7 @@ struct IamPolicyOptions {
 
   std::string file;
   bool for_apply = false;
+  bool metrics = false;
   std::string account;
   admin::PolicyHolder holder;
 };
@@ -54,7 +56,7 @@ bool has_several_identities(const std::vector<admin::Grant>& grants) {
 }
 
 ExitStatus print_iam_policy(const IamPolicyOptions& options) {
-  const admin::NeedsOptions context{.account = account_number(options.account)};
+  const admin::NeedsOptions context{.account = account_number(options.account), .metrics = options.metrics};
   const std::shared_ptr<const engine::Definition> file = load_and_report(options.file, {nodes::all()});
   if (!file) return bad_usage;
   require_connection(*file, options.holder.connection);

@@ -117,6 +117,7 @@ TEST(Regions, EachPartitionHasItsHostsAndTheyReadBack) {
     EXPECT_EQ(read_host(host).service, service);
     EXPECT_EQ(read_host(host).region, region);
   }
+  EXPECT_EQ(partition_of("us-gov-east-1"), "aws-us-gov");
   for (const char* text : {"", "s3", "s3-us-west-2", "eu-west", "eu-west-1.other.test/", "eu--1"})
     EXPECT_FALSE(is_region(text));
   EXPECT_EQ(read_host("sqs.eu-west-1.amazonaws.com.other.test").region, "");

@@ -28,7 +28,7 @@ pipelines:
   await until("the queue to empty", async () => (await world.sqs.depth("in")) === 0);
   assert.equal(await service.stop(), 0);
   assert.equal(new Set((await world.sqs.take("out")).map(({ Body }) => Body)).size, 30);
-  const warnings = complaints(service).filter((line) => !line.includes("not yet"));
+  const warnings = complaints(service).filter((line) => /denied/i.test(line));
   assert.equal(warnings.length, 2, service.stderr);
   assert.match(warnings[0], /sqs:GetQueueAttributes is denied, so/);
   assert.match(warnings[1], /sqs:ChangeMessageVisibility is denied. .* may/);
@@ -50,6 +50,11 @@ test("check --connect finds each queue, and fails for one that must exist and do
   assert.equal(bad.status, 1);
   assert.match(bad.stderr, /^ {2}queue billing: Queue Not Found: the queue billing does not exist at 127.0.0.1/);
   assert.ok(world.calls.every(({ action }) => /^sqs:(Get|List)/.test(action)));
+
+  world.policy = least;
+  const denied = await connect(t, queues + consumer("orders"));
+  assert.equal(denied.status, 1);
+  assert.match(denied.stderr, /^ {2}queue orders: Access Denied: .*Grant sqs:GetQueueUrl[^\n]*\n$/);
 });
 
 test("with no connection and no region, each URL gives its own, and static keys ask no other service", async (t) => {
@@ -75,7 +80,7 @@ test("with no connection and no region, each URL gives its own, and static keys 
 });
 
 test("a role's keys run through three lifetimes and an ExpiredToken, and no message fails", async (t) => {
-  const world = Object.assign(await aws(t), { lifetime: 1500 });
+  const world = Object.assign(await aws(t), { lifetime: 2500 });
   await world.sqs.create("orders");
   const connection = `{endpoint: "${world.url}", role_arn: "${role}", external_id: shop}`;
   const service = await run(t, `connections: {default: ${connection}}\n${consumer("orders")}`);

@@ -149,6 +149,17 @@ pipelines:
   await until("the order to be relayed", async () => (await world.sqs.depth("orders")) === 0);
   const used = new Set(world.calls.map(({ action, queue }) => `${action} ${queueArn(queue)}`));
   assert.deepEqual([...used].sort(), grantsIn(world.policy));
+
+  assert.match(await succeeds(t, yaml, "check", "--connect"), /queue unused: access is denied, but no pipeline uses it/);
+  const withMetrics = grantsIn(await policyOf(t, yaml, "--account", account, "--metrics"));
+  assert.deepEqual(
+    withMetrics.filter((grant) => !used.has(grant)),
+    [
+      `sqs:GetQueueAttributes ${queueArn("billing")}`,
+      `sqs:GetQueueAttributes ${queueArn("unused")}`,
+      `sqs:GetQueueUrl ${queueArn("unused")}`,
+    ],
+  );
 });
 
 test("a policy covers keys, roles and partitions, and can be split by identity", async (t) => {
@@ -186,6 +197,23 @@ pipelines:
   assert.deepEqual(grantsIn(JSON.parse(whole.stdout)), [...grantsIn(ofRole), ...grantsIn(ofCaller)].sort());
   assert.match(whole.stderr, /several identities/);
   assert.equal((await command(t, yaml, "iam-policy", "--connection", "plan")).status, 2);
+});
+
+test("a policy covers the buckets, each for the connection that reaches it", async (t) => {
+  const yaml = `
+connections: {gov: {region: us-gov-west-1}, other: {region: eu-west-1}}
+queues: {events: {connection: gov}, out: {connection: other}}
+pipelines:
+  load:
+    trigger: {s3_events: {queue: events, bucket: uploads}}
+    steps: [{sqs_send: {queue: out, large_bodies: {bucket: bodies, prefix: big/}}}]`;
+  const inS3 = async (connection) =>
+    grantsIn(await policyOf(t, yaml, "--connection", connection)).filter((grant) => grant.startsWith("s3:"));
+  assert.deepEqual(await inS3("gov"), [
+    "s3:GetObject arn:aws-us-gov:s3:::uploads/*",
+    "s3:GetObjectVersion arn:aws-us-gov:s3:::uploads/*",
+  ]);
+  assert.deepEqual(await inS3("other"), ["s3:PutObject arn:aws:s3:::bodies/big/*"]);
 });
 
 test("a queue that a message chooses widens the policy, with a note", async (t) => {

@@ -13,29 +13,40 @@ bool has_own_address(const engine::Placement& placement) {
   return placement.address != placement.name;
 }
 
-Task<QueueFinding> find_queue(sqs::Api& api, const engine::Placement& placement) {
+bool may_be_used(const engine::Placement& placement, const engine::Definition& file) {
+  const auto is_about_it = [&](const engine::QueueUse& use) {
+    return !use.queue ||
+           (!use.queue->empty() && file.place(*use.queue, use.connection).fingerprint() == placement.fingerprint());
+  };
+  return std::ranges::any_of(file.pipelines, [&](const engine::PipelineDefinition& pipeline) {
+    return std::ranges::any_of(pipeline.queue_uses, is_about_it);
+  });
+}
+
+/// Gives its URL. A name that resolves shows that the queue exists, but a URL or an ARN resolves with no call.
+Task<std::string> look_up_queue(sqs::Api& api, const engine::Placement& placement) {
+  std::string url = co_await api.get_queue_url(placement.address);
+  if (has_own_address(placement)) co_await api.get_queue_attributes(url, {"VisibilityTimeout"});
+  co_return url;
+}
+
+Task<QueueFinding> find_queue(sqs::Api& api, const engine::Placement& placement, const engine::Definition& file) {
   using enum QueueFinding::Outcome;
   const std::string& label = placement.queue == nullptr ? placement.name : placement.queue->key;
-  Result<std::string> url = co_await attempt(api.get_queue_url(placement.address));
-  std::optional<Error> error;
-  if (url.ok()) {
-    const Result<sqs::StringMap> read = co_await attempt(api.get_queue_attributes(url.value(), {"VisibilityTimeout"}));
-    if (read.ok()) co_return QueueFinding{found, label, url.value()};
-    error = read.error();
-  } else {
-    error = url.error();
-  }
+  Result<std::string> url = co_await attempt(look_up_queue(api, placement));
+  if (url.ok()) co_return QueueFinding{fine, label, url.value()};
 
-  if (error->type == ErrorType::access_denied && url.ok()) {
-    co_return QueueFinding{warning, label,
-                           "sqs:GetQueueAttributes is denied, so it could not be looked at. Pipelines run without that "
-                           "permission, but do not know the queue's settings."};
+  const Error& error = url.error();
+  if (error.type == ErrorType::access_denied) {
+    if (!may_be_used(placement, file)) co_return QueueFinding{fine, label, "access is denied, but no pipeline uses it"};
+    if (has_own_address(placement))
+      co_return QueueFinding{warning, label, "sqs:GetQueueAttributes is denied, so whether it exists is unknown"};
+  } else if (error.type != ErrorType::queue_not_found) {
+    throw Error(error);
+  } else if (placement.queue != nullptr && placement.queue->is_managed()) {
+    co_return QueueFinding{warning, label, error.message + "; `millrace apply` creates it"};
   }
-  if (error->type == ErrorType::queue_not_found && placement.queue != nullptr && placement.queue->is_managed()) {
-    co_return QueueFinding{warning, label, error->message + "; `millrace apply` creates it."};
-  }
-  if (error->type != ErrorType::access_denied && error->type != ErrorType::queue_not_found) throw Error(*error);
-  co_return QueueFinding{failed, label, error->describe()};
+  co_return QueueFinding{failed, label, error.describe()};
 }
 
 std::string describe_listing(Result<sqs::QueuePage>& listing) {
@@ -62,7 +73,8 @@ Task<ConnectionReport> check_connection(const engine::Definition& file, const en
   if (!listing.ok() && !lacks_region && listing.error().type != ErrorType::access_denied) throw Error(listing.error());
 
   ConnectionReport report;
-  for (const engine::Placement& placement : placements) report.queues.push_back(co_await find_queue(*api, placement));
+  for (const engine::Placement& placement : placements)
+    report.queues.push_back(co_await find_queue(*api, placement, file));
   std::string credentials;
   if (auto* remote = dynamic_cast<sqs::RemoteClient*>(api.get())) {
     credentials = " from " + co_await remote->connection().credential_source();

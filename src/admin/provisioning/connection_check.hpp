@@ -5,7 +5,7 @@
 namespace millrace::admin {
 
 struct QueueFinding {
-  enum class Outcome { found, warning, failed };
+  enum class Outcome { fine, warning, failed };
 
   Outcome outcome;
   std::string queue;

@@ -18,6 +18,10 @@ using engine::Placement;
 using engine::QueueDefinition;
 using Actions = std::vector<std::string_view>;
 
+bool has_action(const Actions& actions, std::string_view action) {
+  return std::ranges::find(actions, action) != actions.end();
+}
+
 /// The middle of an ARN.
 struct ArnScope {
   std::string arn(std::string_view service, std::string_view resource) const {
@@ -39,6 +43,25 @@ class NeedsBuilder {
         !file_.queues.empty() && std::ranges::none_of(file_.queues, &QueueDefinition::is_managed);
     if (const ConnectionDefinition* connection = file_.connection_for(use.connection, all_referenced)) {
       needs.grants.push_back({connection, "*", use.actions});
+    }
+  }
+
+  /// A node with no connection of its own for S3 takes its queue's: one that the pipeline sends to if it stores
+  /// objects, and else one that it receives from.
+  void add_bucket_use(const engine::BucketUse& use, const engine::PipelineDefinition& pipeline) {
+    const std::string_view action = has_action(use.actions, "s3:PutObject") ? "sqs:SendMessage" : "sqs:ReceiveMessage";
+    for (const engine::QueueUse& beside : pipeline.queue_uses) {
+      if (!has_action(beside.actions, action)) continue;
+      Placement queue = beside.queue ? file_.place(*beside.queue, beside.connection)
+                                     : Placement{.connection = file_.connection_for(beside.connection)};
+      if (!use.connection.empty() || queue.is_embedded()) queue.connection = file_.connection_for(use.connection, true);
+      add_objects(use, *queue.connection, sqs::parse_queue_address(queue.address).value_or(sqs::QueueAddress{}).region);
+    }
+  }
+
+  void add_depths() {
+    for (const Placement& placement : file_.placements()) {
+      if (!placement.is_embedded()) add_queue(placement, {"sqs:GetQueueAttributes"});
     }
   }
 
@@ -103,16 +126,14 @@ class NeedsBuilder {
   void add_messaging(const Placement& placement, const Actions& actions) {
     if (placement.is_embedded()) return;
     add_queue(placement, actions);
-    const bool sends = std::ranges::count(actions, "sqs:SendMessage") > 0;
-    const bool receives = std::ranges::count(actions, "sqs:ReceiveMessage") > 0;
     if (placement.queue == nullptr || !placement.queue->is_managed()) {
       needs.notes.emplace(
           "the file does not tell how its referenced queues are encrypted; for a KMS key of your own, add kms:Decrypt, "
           "and for sending kms:GenerateDataKey");
     }
     if (placement.queue == nullptr) return;
-    if (sends) add_key(*placement.queue, {"kms:Decrypt", "kms:GenerateDataKey"});
-    if (receives) add_keys_for_reading(*placement.queue);
+    if (has_action(actions, "sqs:SendMessage")) add_key(*placement.queue, {"kms:Decrypt", "kms:GenerateDataKey"});
+    if (has_action(actions, "sqs:ReceiveMessage")) add_keys_for_reading(*placement.queue);
   }
 
   /// A dead letter stays encrypted with the key of the queue that it came from.
@@ -140,6 +161,17 @@ class NeedsBuilder {
     needs.grants.push_back(std::move(grant));
   }
 
+  void add_objects(const engine::BucketUse& use, const ConnectionDefinition& connection, const std::string& region) {
+    const std::string_view partition = aws::partition_of(region.empty() ? region_of(connection) : region);
+    for (const std::string& bucket : use.buckets.empty() ? std::vector<std::string>{"*"} : use.buckets) {
+      needs.grants.push_back(
+          {&connection, fmt::format("arn:{}:s3:::{}/{}*", partition, bucket, use.prefix), use.actions});
+    }
+    if (use.buckets.empty()) needs.notes.emplace("with no `bucket`, an event may name any, so all are allowed; set it");
+    needs.notes.emplace(
+        "for a bucket with a KMS key of your own, add kms:Decrypt, and for storing kms:GenerateDataKey");
+  }
+
   /// A message may give any key of `queues`, or any name on the connection.
   void add_chosen_queue(const engine::QueueUse& use) {
     for (const QueueDefinition& queue : file_.queues) add_messaging(file_.place(queue), use.actions);
@@ -162,7 +194,9 @@ Needs needs_of_pipelines(const engine::Definition& file, const NeedsOptions& opt
   NeedsBuilder builder(file, options);
   for (const engine::PipelineDefinition& pipeline : file.pipelines) {
     for (const engine::QueueUse& use : pipeline.queue_uses) builder.add_queue_use(use);
+    for (const engine::BucketUse& use : pipeline.bucket_uses) builder.add_bucket_use(use, pipeline);
   }
+  if (options.metrics) builder.add_depths();
   return std::move(builder.needs);
 }
 

@@ -26,6 +26,8 @@ struct Needs {
 struct NeedsOptions {
   /// Of the queues that are given by name, where no `role_arn` tells.
   std::string account;
+  /// Adds what it takes to read the depth of each of the file's queues.
+  bool metrics = false;
   /// For the region, where a connection has none.
   Environment environment = process_environment;
 };

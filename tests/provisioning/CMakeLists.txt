@@ -1,0 +1,1 @@
+millrace_tests(provisioning millrace_admin)
