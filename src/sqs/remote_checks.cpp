@@ -7,6 +7,7 @@
 #include "aws/service_error.hpp"
 #include "base/digest.hpp"
 #include "base/log.hpp"
+#include "base/md5_batch.hpp"
 #include "base/text.hpp"
 #include "sqs/validation.hpp"
 
@@ -14,8 +15,8 @@ namespace millrace::sqs {
 namespace {
 
 // Some emulators leave digests out.
-bool body_matches(std::string_view digest, std::string_view body) {
-  return digest.empty() || digest == to_hex(md5(body));
+bool body_matches(std::string_view digest, const Md5& of_body) {
+  return digest.empty() || digest == to_hex(bytes_of(of_body));
 }
 
 bool attributes_match(std::string_view digest, const MessageAttributes& attributes) {
@@ -30,9 +31,10 @@ std::string_view last_segment(std::string_view queue) {
 }  // namespace
 
 void check_send_digests(std::span<const OutgoingMessage> batch, std::vector<SendOutcome>& outcomes) {
+  const std::vector<Md5> digests = md5_of_bodies(batch);
   for (std::size_t index = 0; index < batch.size(); ++index) {
     const SendReceipt& receipt = outcomes[index].receipt;
-    if (outcomes[index].failure || (body_matches(receipt.md5_of_body, batch[index].body) &&
+    if (outcomes[index].failure || (body_matches(receipt.md5_of_body, digests[index]) &&
                                     attributes_match(receipt.md5_of_attributes, batch[index].attributes))) {
       continue;
     }
@@ -43,8 +45,10 @@ void check_send_digests(std::span<const OutgoingMessage> batch, std::vector<Send
 
 std::size_t drop_corrupt(std::vector<ReceivedMessage>& messages, std::string_view queue_url) {
   std::vector<std::string> broken_groups;
+  const std::vector<Md5> digests = md5_of_bodies(messages);
+  auto digest = digests.begin();
   std::erase_if(messages, [&](const ReceivedMessage& message) {
-    if (body_matches(message.md5_of_body, message.body) &&
+    if (body_matches(message.md5_of_body, *digest++) &&
         attributes_match(message.md5_of_attributes, message.attributes)) {
       return is_fifo_queue(queue_url) &&
              std::count(broken_groups.begin(), broken_groups.end(), message.system.group_id) != 0;

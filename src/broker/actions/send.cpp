@@ -1,4 +1,5 @@
 #include "base/digest.hpp"
+#include "base/md5_batch.hpp"
 #include "broker/actions/batch.hpp"
 #include "broker/parts.hpp"
 #include "broker/presentation.hpp"
@@ -41,9 +42,9 @@ DedupWindow::Entry deduplicate(HostedQueue& queue, std::string_view group, const
 }
 
 /// The message is valid, and its room has been claimed.
-sqs::SendReceipt enqueue(HostedQueue& queue, const sqs::OutgoingMessage& message, const Uuid& id, WallTime now) {
+sqs::SendReceipt enqueue(HostedQueue& queue, const sqs::OutgoingMessage& message, std::string_view digest,
+                         const Uuid& id, WallTime now) {
   const Settings& settings = queue.settings();
-  const std::string digest = md5(message.body);
   const std::string attributes = encode_attributes(message.attributes);
   const std::string content_id = settings.fifo && !message.dedup_id ? to_hex(sha256(message.body)) : std::string();
   const std::string_view group = message.group_id ? *message.group_id : std::string_view();
@@ -85,10 +86,11 @@ std::vector<sqs::SendOutcome> enqueue_all(HostedQueue& queue, std::span<const sq
   }
   if (count == 0) return outcomes;
 
+  const std::vector<Md5> digests = md5_of_bodies(batch);
   const WallTime now = queue.catch_up();
   queue.begin_arrival(count, bytes);
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (!outcomes[i].failure) outcomes[i].receipt = enqueue(queue, batch[i], random.uuid(), now);
+    if (!outcomes[i].failure) outcomes[i].receipt = enqueue(queue, batch[i], bytes_of(digests[i]), random.uuid(), now);
   }
   queue.end_arrival();
   return outcomes;
