@@ -49,13 +49,12 @@ Uuid Random::uuid() {
 }
 
 std::string format_uuid(const Uuid& uuid) {
-  std::string text;
-  text.reserve(36);
-  std::size_t start = 0;
-  for (const std::size_t length : {4, 2, 2, 2, 6}) {
-    if (start > 0) text += '-';
-    text += to_hex({reinterpret_cast<const char*>(uuid.data()) + start, length});
-    start += length;
+  constexpr std::string_view digits = "0123456789abcdef";
+  constexpr std::array<std::size_t, 16> places{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+  std::string text(36, '-');
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    text[places[index]] = digits[uuid[index] >> 4U];
+    text[places[index] + 1] = digits[uuid[index] & 0x0FU];
   }
   return text;
 }
