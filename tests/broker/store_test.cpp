@@ -91,6 +91,19 @@ class Store : public DiskClient {
   }
 };
 
+TEST_F(Store, AReceiveCancelledWhileItWaitsForTheDiskHidesNothing) {
+  open();
+  create("f.fifo");
+  for (const char* body : {"first", "second"}) send("f.fifo", body, "g");
+  {
+    const sqs::ReceiveRequest request{.queue_url = "f.fifo", .max_messages = 10};
+    Task<Messages> receiving = broker->receive(request);
+    receiving.start();
+    ASSERT_EQ(depth("f.fifo"), (Depth{0, 2, 0}));
+  }
+  EXPECT_EQ(drain("f.fifo"), (Texts{"first", "second"}));
+}
+
 TEST_F(Store, KeepsEverythingOverARestart) {
   open();
   write_a_bit_of_everything();

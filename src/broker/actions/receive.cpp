@@ -113,6 +113,32 @@ class Look {
   std::vector<Receipt> receipts_;
 };
 
+/// Shows the messages again if their receive is cancelled while it waits for the disk: nobody will ever have them.
+class Undelivered {
+ public:
+  Undelivered(HostedQueue& queue, std::span<const sqs::ReceivedMessage> messages)
+      : queue_(queue), messages_(messages) {}
+  Undelivered(const Undelivered&) = delete;
+  Undelivered& operator=(const Undelivered&) = delete;
+  ~Undelivered() {
+    // After a failed commit they stay hidden, or a bad disk would use up their receives in no time.
+    if (messages_.empty() || queue_.deleted() || std::uncaught_exceptions() > 0) return;
+    const WallTime now = queue_.catch_up();
+    for (const sqs::ReceivedMessage& received : messages_) {
+      const Receipt receipt = *decode_handle(queue_.definition.id, received.receipt_handle);
+      Message* message = queue_.messages.find(receipt.position);
+      if (message != nullptr && receipt.is_current(*message)) queue_.messages.hide(*message, now, now);
+    }
+    queue_.settle();
+  }
+
+  void dismiss() { messages_ = {}; }
+
+ private:
+  HostedQueue& queue_;
+  std::span<const sqs::ReceivedMessage> messages_;
+};
+
 }  // namespace
 
 Task<std::vector<sqs::ReceivedMessage>> Broker::receive(const sqs::ReceiveRequest& request) {
@@ -130,7 +156,11 @@ Task<std::vector<sqs::ReceivedMessage>> Broker::receive(const sqs::ReceiveReques
   while (!queue->deleted()) {
     Look look(queues, *queue, request);
     std::vector<sqs::ReceivedMessage> messages = look.take();
+    Undelivered undelivered(*queue, messages);
+    // Its caller will ask for the same ones again.
+    if (request.attempt_id) undelivered.dismiss();
     if (!messages.empty() || look.moved_dead_letters()) co_await queues.journal().commit(Journal::Durability::written);
+    undelivered.dismiss();
     if (!messages.empty() || wait == 0s || parts_->polls_ended || (poll && poll->timed_out())) co_return messages;
     if (!poll) poll.emplace(*queue, wait);
     co_await *poll;
