@@ -53,7 +53,7 @@ class SecretFinder {
     const std::optional<engine::Yaml> root = engine::parse_yaml(text_, problems);
     if (root) look_under(*root, lines, false);
     // A faulty text may hold values that the parser passed over, such as that of a repeated key.
-    const bool is_sound = root && !problems.has_errors();
+    const bool is_sound = root && !problems.has_errors() && !lacks_a_space_;
     for (const std::string_view line : lines) {
       const std::size_t from = is_sound ? start_of_comment(line) : 0;
       if (from != std::string_view::npos) look_along(line, from);
@@ -118,10 +118,17 @@ class SecretFinder {
     return std::min(end, text_.size());
   }
 
+  /// `token:abc` is one word to YAML.
+  bool runs_into_value(std::string_view word) const {
+    const std::string_view key = word.substr(0, word.find(':'));
+    return key.size() < word.size() && std::ranges::all_of(key, is_key_letter) && keys_.contains(key);
+  }
+
   void look_under(const engine::Yaml& parent, const std::vector<std::string_view>& lines, bool is_step) {
     for (const engine::Yaml& node : parent.children) {
       // The values of `set` are expressions.
       if (is_step && node.key == "set") continue;
+      lacks_a_space_ = lacks_a_space_ || runs_into_value(node.key) || runs_into_value(node.text);
       look_under(node, lines, parent.is(engine::Yaml::Kind::list));
       if (!node.is(engine::Yaml::Kind::scalar) || !keys_.contains(node.key)) continue;
       const std::size_t start =
@@ -197,6 +204,7 @@ class SecretFinder {
   std::string_view text_;
   const SecretKeys& keys_;
   std::vector<SecretPlace> places_;
+  bool lacks_a_space_ = false;
 };
 
 }  // namespace
