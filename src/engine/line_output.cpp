@@ -1,26 +1,16 @@
 #include "engine/line_output.hpp"
 
-#include <cerrno>
 #include <cstring>
 
-#include <poll.h>
-#include <unistd.h>
+#include "base/write_all.hpp"
 
 namespace millrace::engine {
 namespace {
 
-void write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd output{.fd = descriptor, .events = POLLOUT};
-      poll(&output, 1, -1);
-    } else if (errno != EINTR) {
-      throw Error(ErrorType::unavailable, std::string("cannot write to standard output: ") + std::strerror(errno),
-                  "Check that what reads it is still running, or that the disk has room.");
-    }
+void write_lines(int descriptor, std::string_view lines) {
+  if (const int failure = write_all(descriptor, lines); failure != 0) {
+    throw Error(ErrorType::unavailable, std::string("cannot write to standard output: ") + std::strerror(failure),
+                "Check that what reads it is still running, or that the disk has room.");
   }
 }
 
@@ -40,8 +30,8 @@ Task<> LineOutput::flush() {
   co_await Sleep(loop_, 0s);
   while (!waiting_.empty()) {
     std::vector<Promise<>> writers = std::exchange(waiting_, {});
-    const Result<void> result = co_await attempt(
-        thread_.run([descriptor = descriptor_, lines = std::exchange(pending_, {})] { write_all(descriptor, lines); }));
+    const Result<void> result = co_await attempt(thread_.run(
+        [descriptor = descriptor_, lines = std::exchange(pending_, {})] { write_lines(descriptor, lines); }));
     for (Promise<>& writer : writers) writer.set(result);
   }
 }
