@@ -76,6 +76,9 @@ class Broker final : public sqs::Api {
   void require_queue(std::string_view queue_url) const;
   /// For a shutdown: every waiting receive ends now, and no later one waits.
   void end_long_polls();
+  /// `send` for any number, in order. If it throws, the first few may have been taken.
+  Task<std::vector<sqs::SendOutcome>> send_many(std::string_view queue_url,
+                                                std::span<const sqs::OutgoingMessage> messages);
   /// Oldest first, hidden and delayed messages too. It changes nothing.
   PeekPage peek(const PeekRequest& request);
   /// Where `peek` finds a message's `failure`. It must stay callable for as long as peeks can come.

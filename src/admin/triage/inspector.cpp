@@ -22,6 +22,10 @@ class LocalInspector final : public Inspector {
   Task<std::size_t> move(std::string queue_url, Positions positions, std::string destination_url) override {
     return broker_.redrive_peeked(std::move(queue_url), std::move(positions), std::move(destination_url));
   }
+  Task<std::vector<sqs::SendOutcome>> send(std::string_view queue_url,
+                                           std::span<const sqs::OutgoingMessage> messages) override {
+    return broker_.send_many(queue_url, messages);
+  }
 
  private:
   broker::Broker& broker_;
@@ -62,6 +66,12 @@ class RemoteInspector final : public Inspector {
   Task<std::size_t> move(std::string queue_url, Positions positions, std::string destination_url) override {
     return take(broker::move_action, {std::move(queue_url), std::move(positions), std::move(destination_url)});
   }
+  Task<std::vector<sqs::SendOutcome>> send(std::string_view queue_url,
+                                           std::span<const sqs::OutgoingMessage> messages) override {
+    std::string reply =
+        co_await call(broker::send_action, sqs::wire::write_send_batch(queue_url, messages), read_broker_error);
+    co_return sqs::wire::read_send_outcomes(std::move(reply), messages.size());
+  }
 
  private:
   Task<std::size_t> take(std::string_view action, broker::PeekedPositions request) {
@@ -69,7 +79,7 @@ class RemoteInspector final : public Inspector {
     co_return sqs::wire::read_reply<broker::TakenCount>(std::move(reply)).count;
   }
 
-  /// Each action is safe to repeat, since a position is never used twice.
+  /// Each action is safe to repeat, since a position is never used twice and FIFO sends have dedup ids.
   Task<std::string> call(std::string_view action, std::string body, Error (*read_error)(net::HttpResponse&)) {
     aws::Call call{.endpoint = endpoint_,
                    .request = {.method = "POST", .target = endpoint_.path + "/", .body = std::move(body)},

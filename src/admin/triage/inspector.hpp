@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "base/task.hpp"
 #include "broker/requests.hpp"
@@ -14,7 +15,7 @@ class RemoteClient;
 
 namespace millrace::admin {
 
-/// What the embedded broker can do beyond SQS: see Broker's `peek`, `remove_peeked` and `redrive_peeked`.
+/// What the embedded broker can do beyond SQS: see Broker's `peek`, `remove_peeked`, `redrive_peeked` and `send_many`.
 class Inspector {
  public:
   using Positions = std::vector<broker::Position>;
@@ -28,6 +29,8 @@ class Inspector {
   virtual Task<broker::PeekPage> peek(broker::PeekRequest request) = 0;
   virtual Task<std::size_t> remove(std::string queue_url, Positions positions) = 0;
   virtual Task<std::size_t> move(std::string queue_url, Positions positions, std::string destination_url) = 0;
+  virtual Task<std::vector<sqs::SendOutcome>> send(std::string_view queue_url,
+                                                   std::span<const sqs::OutgoingMessage> messages) = 0;
 };
 
 }  // namespace millrace::admin

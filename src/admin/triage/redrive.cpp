@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "delivery/queue.hpp"
+#include "admin/triage/outbox.hpp"
 #include "sqs/validation.hpp"
 
 namespace millrace::admin {
 namespace {
 
-std::string last_segment(std::string_view url) {
-  return std::string(url.substr(url.rfind('/') + 1));
+sqs::OutgoingMessage resent(sqs::ReceivedMessage message) {
+  sqs::OutgoingMessage outgoing{.body = std::move(message.body), .attributes = std::move(message.attributes)};
+  if (!message.system.group_id.empty()) outgoing.group_id = std::move(message.system.group_id);
+  if (!message.system.trace_header.empty()) {
+    outgoing.system_attributes["AWSTraceHeader"] = {"String", std::move(message.system.trace_header)};
+  }
+  return outgoing;
 }
 
 class Redriver {
@@ -62,21 +67,21 @@ class Redriver {
   }
 
   Task<> send_then_remove(const std::string& url, std::vector<Found>& messages) {
-    const delivery::QueueIdentity identity{.name = last_segment(url), .url = url};
-    delivery::Queue& destination = destinations_.try_emplace(url, source_.loop, source_.api, identity).first->second;
-    std::vector<Future<sqs::SendReceipt>> sends;
-    sends.reserve(messages.size());
+    const QueueAccess access{source_.loop, source_.api, source_.inspector, url};
+    Outbox& outbox = outboxes_.try_emplace(url, access).first->second;
+    std::vector<sqs::OutgoingMessage> copies;
+    copies.reserve(messages.size());
     for (const Found& found : messages) {
-      sqs::OutgoingMessage message = resent(found.message);
+      copies.push_back(resent(found.message));
       // Its own dedup id may still be in the window. This one repeats only if an interrupted redrive is run again.
-      if (destination.is_fifo()) message.dedup_id = "redrive-" + found.message.message_id;
-      sends.push_back(destination.send(std::move(message)));
+      if (sqs::is_fifo_queue(url)) copies.back().dedup_id = "redrive-" + found.message.message_id;
     }
+    const Outbox::Receipts receipts = co_await outbox.send(std::move(copies));
 
     std::vector<Found> sent;
     Result<void> obstacle;
-    for (std::size_t index = 0; index < sends.size(); ++index) {
-      const Result<sqs::SendReceipt> result = co_await attempt(std::move(sends[index]));
+    for (std::size_t index = 0; index < receipts.size(); ++index) {
+      const Result<sqs::SendReceipt>& result = receipts[index];
       if (result.ok()) {
         sent.push_back(std::move(messages[index]));
       } else if (is_fault_of_one_message(result.error())) {
@@ -98,7 +103,7 @@ class Redriver {
   Sweep& sweep_;
   const QueueAccess& source_;
   RedriveOptions options_;
-  std::map<std::string, delivery::Queue> destinations_;
+  std::map<std::string, Outbox> outboxes_;
 };
 
 }  // namespace
@@ -107,15 +112,6 @@ Task<> redrive(Sweep& sweep, RedriveOptions options) {
   Redriver redriver(sweep, std::move(options));
   const Sweep::Action move = [&redriver](std::span<Found> messages) { return redriver.move(messages); };
   co_await sweep.run(move);
-}
-
-sqs::OutgoingMessage resent(sqs::ReceivedMessage message) {
-  sqs::OutgoingMessage outgoing{.body = std::move(message.body), .attributes = std::move(message.attributes)};
-  if (!message.system.group_id.empty()) outgoing.group_id = std::move(message.system.group_id);
-  if (!message.system.trace_header.empty()) {
-    outgoing.system_attributes["AWSTraceHeader"] = {"String", std::move(message.system.trace_header)};
-  }
-  return outgoing;
 }
 
 }  // namespace millrace::admin

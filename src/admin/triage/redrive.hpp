@@ -16,7 +16,4 @@ struct RedriveOptions {
 /// stays; a queue that cannot be sent to ends the sweep.
 Task<> redrive(Sweep& sweep, RedriveOptions options);
 
-/// The message as it is sent again: body, attributes, group and trace header.
-sqs::OutgoingMessage resent(sqs::ReceivedMessage message);
-
 }  // namespace millrace::admin

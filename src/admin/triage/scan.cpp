@@ -47,7 +47,7 @@ class ReceivingScan final : public Scan {
         loop_(queue.loop),
         url_(queue.url),
         started_(loop_.wall_time()),
-        queue_(loop_, queue.api, {.name = url_.substr(url_.rfind('/') + 1), .url = url_}) {}
+        queue_(loop_, queue.api, {.name = queue.name(), .url = url_}) {}
 
   Task<std::vector<Found>> next(std::size_t most) override {
     most = std::min(most, most_held - held_.size());

@@ -13,6 +13,8 @@ using Found = broker::PeekedMessage;
 
 /// A queue, and the means to reach it, which outlive whatever is given this.
 struct QueueAccess {
+  std::string name() const { return url.substr(url.rfind('/') + 1); }
+
   Loop& loop;
   sqs::Api& api;
   /// Null unless the queue is on the embedded broker.

@@ -39,7 +39,7 @@ Task<std::vector<Result<bool>>> Selector::choose(std::span<Found> messages) {
     const std::size_t index = run.first;
     const script::Outcome outcome = co_await run.second;
     verdicts[index] = outcome.failure ? Result<bool>(*outcome.failure) : Result<bool>(!outcome.filtered);
-    if (outcome.body) messages[index].message.body = outcome.body->bytes();
+    if (outcome.body && selection_.repairs()) messages[index].message.body = outcome.body->bytes();
   }
   co_return verdicts;
 }

@@ -38,8 +38,10 @@ Task<> Sweep::go_through(const Action& action) {
     std::vector<Found> chosen = co_await choose_from(std::move(page));
     for (std::span<Found> rest = chosen; !rest.empty() && !stopping_;) {
       const std::size_t count = std::min(rest.size(), pace_.slice());
+      tally_.pending = rest.size();
       co_await pace_.admit(count);
       co_await action(rest.first(count));
+      tally_.pending -= count;
       rest = rest.subspan(count);
     }
     // A broker in this process answers a peek at once, and must not keep the loop to itself.

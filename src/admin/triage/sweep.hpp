@@ -27,6 +27,8 @@ struct Tally {
   /// In the queue at the start.
   std::size_t total = 0;
   std::size_t scanned = 0;
+  /// Chosen, and waiting for the action.
+  std::size_t pending = 0;
   /// Chosen, and dealt with.
   std::size_t done = 0;
   /// See SweepOptions::taking.

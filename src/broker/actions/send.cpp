@@ -133,4 +133,20 @@ Task<sqs::SendReceipt> Broker::send_message(std::string_view queue_url, const sq
   co_return std::move(outcomes.front().receipt);
 }
 
+Task<std::vector<sqs::SendOutcome>> Broker::send_many(std::string_view queue_url,
+                                                      std::span<const sqs::OutgoingMessage> messages) {
+  Registry& queues = parts_->queues;
+  HostedQueue& queue = queues.at(queue_url);
+  const sqs::SendRules rules = send_rules(queue, sqs::Wording::discreet);
+  std::vector<sqs::SendOutcome> outcomes;
+  // A batch at a time, since each stays in one block.
+  while (outcomes.size() < messages.size()) {
+    const std::size_t count = std::min(messages.size() - outcomes.size(), sqs::max_batch_entries);
+    std::ranges::move(enqueue_all(queue, messages.subspan(outcomes.size(), count), rules, queues.loop().random()),
+                      std::back_inserter(outcomes));
+  }
+  co_await queues.synced();
+  co_return outcomes;
+}
+
 }  // namespace millrace::broker

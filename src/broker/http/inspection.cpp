@@ -58,6 +58,21 @@ Task<net::HttpResponse> move_messages(Broker& broker, Call& call) {
   co_return call.reply(taken);
 }
 
+Task<net::HttpResponse> send_messages(Broker& broker, Call& call) {
+  const auto batch = call.read<sqs::wire::Batch<sqs::OutgoingMessage>>();
+  const std::vector<sqs::SendOutcome> outcomes = co_await broker.send_many(batch.queue_url, batch.entries);
+  sqs::wire::BatchResult result{"SendMessageBatchResultEntry"};
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    const auto& [receipt, failure] = outcomes[index];
+    if (failure) {
+      result.failed.push_back({batch.ids[index], true, failure->error.aws_code, failure->error.message});
+    } else {
+      result.successful.push_back({batch.ids[index], receipt});
+    }
+  }
+  co_return call.reply(result);
+}
+
 }  // namespace
 
 void describe(Fields& fields, InspectionVersion& shape) {
@@ -94,6 +109,7 @@ std::span<const Action> inspection_actions() {
       {peek_action, peek_messages},
       {remove_action, remove_messages},
       {move_action, move_messages},
+      {send_action, send_messages},
   });
   return actions;
 }

@@ -13,6 +13,8 @@ inline constexpr std::string_view peek_action = "MillracePeek";
 /// These two take PeekedPositions, and give a TakenCount.
 inline constexpr std::string_view remove_action = "MillraceRemove";
 inline constexpr std::string_view move_action = "MillraceMove";
+/// SendMessageBatch with no limit of ten entries.
+inline constexpr std::string_view send_action = "MillraceSend";
 
 struct InspectionVersion {
   static constexpr int current = 1;
