@@ -38,6 +38,24 @@ std::string describe_misuse(const CLI::App& app, const CLI::ParseError& error) {
   return fmt::format("{}: {}\nSee `{} --help`.", words, text, words);
 }
 
+/// CLI11 shows them only in the type's name, as `{a,b}`.
+std::vector<std::string> choices_of(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  const std::size_t start = type.find('{');
+  if (start == std::string::npos) return {};
+  return CLI::detail::split(type.substr(start + 1, type.find('}') - start - 1), ',');
+}
+
+Outline outline_of(const CLI::App& app) {
+  Outline outline{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    outline.options.push_back({option->get_lnames().empty() ? "" : "--" + option->get_lnames().front(),
+                               option->get_description(), option->get_items_expected_max() > 0, choices_of(*option)});
+  }
+  for (const CLI::App* inner : app.get_subcommands({})) outline.commands.push_back(outline_of(*inner));
+  return outline;
+}
+
 }  // namespace
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {
@@ -72,7 +90,7 @@ void Command::option(const std::string& name, const std::string& placeholder, st
                                 help)
                             ->type_name(placeholder)
                             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (option->get_positional()) option->expected(0, -1);
+  if (option->get_positional()) option->expected(0, -1)->allow_extra_args();
 }
 
 void Command::option(const std::string& name, const std::string& placeholder, int& to, const std::string& help) {
@@ -94,6 +112,12 @@ void Command::choice(const std::string& name, std::string& to, const std::vector
       ->type_name("")
       ->transform(CLI::IsMember(choices, CLI::ignore_case))
       ->capture_default_str();
+}
+
+Outline Command::program_outline() const {
+  const CLI::App* root = app_;
+  while (root->get_parent() != nullptr) root = root->get_parent();
+  return outline_of(*root);
 }
 
 void Command::on_run(std::function<ExitStatus()> run) {

@@ -16,6 +16,22 @@ namespace millrace::cli {
 
 enum ExitStatus { success = 0, work_failed = 1, bad_usage = 2 };
 
+/// What a command takes, for shell completion.
+struct Outline {
+  struct Option {
+    /// `--data`; empty for an argument by position.
+    std::string flag;
+    std::string help;
+    bool takes_value = false;
+    std::vector<std::string> choices;
+  };
+
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::vector<Outline> commands;
+};
+
 /// A command and its options. It keeps CLI11, which is slow to compile, in one source file.
 /// What a variable holds beforehand is its option's default.
 class Command {
@@ -34,6 +50,9 @@ class Command {
   void option(const std::string& name, Duration& to, const std::string& help);
   void choice(const std::string& name, std::string& to, const std::vector<std::string>& choices,
               const std::string& help);
+
+  /// Of the whole program that this command is part of.
+  Outline program_outline() const;
 
   /// `Options` has `declare(Command&)`, and `run` does the work. What that throws is printed, and ends the program
   /// with `bad_usage` if it is a configuration Error and else with `work_failed`.

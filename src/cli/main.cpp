@@ -9,8 +9,10 @@ void add_plan(Command& root);
 void add_apply(Command& root);
 void add_iam_policy(Command& root);
 void add_test(Command& root);
+void add_queue(Command& root);
 void add_init(Command& root);
 void add_schema(Command& root);
+void add_completion(Command& root);
 
 }  // namespace millrace::cli
 
@@ -24,7 +26,9 @@ int main(int argc, char** argv) {
     add_plan(root);
     add_apply(root);
     add_iam_policy(root);
+    add_queue(root);
     add_init(root);
     add_schema(root);
+    add_completion(root);
   });
 }
