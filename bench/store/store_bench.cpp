@@ -1,4 +1,5 @@
 // The broker's core and store, called in process with no HTTP: store_bench FOLDER [SCENARIO...]
+// With no arguments it lists the scenarios.
 
 #include <ctime>
 #include <filesystem>
@@ -151,8 +152,8 @@ class Run {
 int main(int argc, char** argv) try {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   if (arguments.empty()) {
-    fmt::print(stderr, "usage: store_bench FOLDER [SCENARIO...]\nMemory is true only for the first scenario run.\n");
-    return 2;
+    for (const millrace::Scenario& scenario : millrace::scenarios) fmt::print("{}\n", scenario.name);
+    return 0;
   }
   for (const millrace::Scenario& scenario : millrace::scenarios) {
     if (arguments.size() > 1 && std::ranges::find(arguments, scenario.name) == arguments.end()) continue;
