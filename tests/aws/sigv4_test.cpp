@@ -1,6 +1,7 @@
 #include "aws/sigv4.hpp"
 
 #include "aws/configuration.hpp"
+#include "aws/connection.hpp"
 #include "aws/fixture.hpp"
 #include "aws/regions.hpp"
 #include "aws/s3_endpoint.hpp"
@@ -160,6 +161,18 @@ TEST(Configuration, RefusesSettingsThatCannotWork) {
     EXPECT_THAT(test::failure_of([&] { Configuration(settings, test::environment_of(none)); }).describe(),
                 HasSubstr(text));
   }
+}
+
+TEST(HttpOptions, TakeTheProxyAndTheFirstBundleThatIsNamed) {
+  const test::TempFolder folder;
+  test::Variables variables{{"HTTPS_PROXY", "http://proxy.test:3128"}, {"SSL_CERT_FILE", "system.pem"}};
+  const auto options = [&variables] { return http_options({}, test::environment_of(variables)); };
+  EXPECT_EQ(options().https_proxy, "http://proxy.test:3128");
+  EXPECT_EQ(options().ca_bundle, "system.pem");
+  variables["AWS_CONFIG_FILE"] = folder.write("config", "[default]\nca_bundle = profile.pem\n");
+  EXPECT_EQ(options().ca_bundle, "profile.pem");
+  variables["AWS_CA_BUNDLE"] = "own.pem";
+  EXPECT_EQ(options().ca_bundle, "own.pem");
 }
 
 TEST(BucketEndpoint, IsAHostWhereThatCanWork) {
