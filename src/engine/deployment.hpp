@@ -44,6 +44,8 @@ class Deployment {
   Runtime& runtime() { return runtime_; }
   Phase phase() const { return stopping_ ? Phase::stopping : phase_; }
   const Reloads& reloads() const { return reloads_; }
+  /// False once the file, or one that it names, has changed and has not been reloaded.
+  bool runs_what_is_on_disk() const { return !reloads_.last_failed && stamp_ == stamp_of_files(); }
 
  private:
   Task<> reload_and_log();

@@ -116,6 +116,7 @@ class FileApi {
   void write_file(JsonWriter& out) {
     const Editor::State state = editor_.state();
     out.begin_object().member("text", state.text).member("version", state.version);
+    out.member("running", deployment_.runs_what_is_on_disk());
     if (state.draft && !read_only_) {
       out.key("draft").begin_object().member("text", state.draft->text).member("base", state.draft->base).end_object();
     }
