@@ -2,7 +2,7 @@
 //
 // Each call carries `Authorization: Bearer TOKEN`. A POST takes a JSON object, and every reply is one. Times are
 // milliseconds since 1970. A failure is a status of 400 or more with an `ErrorReply`: 401 for a wrong token, 403 for a
-// foreign Origin or Host or for a change in read-only mode, 409 for a conflict.
+// foreign Origin or Host or for a change in read-only mode, 409 for a conflict, 502 for a failure at AWS.
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type Nothing = Record<string, never>;
@@ -99,8 +99,8 @@ export interface Specs {
 
 // The file. The browser edits it, and the server takes and gives whole texts.
 //
-// In each text that the server gives, the value of a secret field is `hidden-secret-ID`, unless it is one `${NAME}`.
-// In each text that it takes, it puts the secret back, but only where that word is the value of a secret field.
+// In each text that the server gives, a secret is `hidden-secret-ID`, unless it is one `${NAME}`.
+// In each text that it takes, it puts the secret back, but only where that word stands as a secret.
 
 export interface Draft {
   text: string;
@@ -113,6 +113,8 @@ export interface FileState {
   text: string;
   /** Changes whenever the bytes on disk do. */
   version: string;
+  /** False if it, or a file that it names, has changed since it was last loaded. */
+  running: boolean;
   /** What Save last kept. It outlasts a restart. */
   draft?: Draft;
   /** What the last deploy replaced, while that can be rolled back. */
@@ -336,7 +338,7 @@ interface Call<Request, Reply> {
   reply: Reply;
 }
 
-/** Read-only mode allows each GET, `check`, `attributes`, and `peek` on the embedded broker. */
+/** Read-only mode allows each GET, `check` of the file as it is, `attributes`, and `peek` on the embedded broker. */
 export interface Routes {
   "GET /api/session": Call<undefined, Session>;
   "GET /api/specs": Call<undefined, Specs>;
@@ -355,6 +357,8 @@ export interface Routes {
   "POST /api/try": Call<TrialRequest, Trial>;
 
   "GET /api/pipelines": Call<undefined, Status>;
+  /** The last 15 minutes, one every 5 seconds, oldest first and with no `steps`. */
+  "GET /api/history": Call<undefined, { samples: Status[] }>;
   "POST /api/pipelines/pause": Call<{ name: string; paused: boolean }, Nothing>;
   /** Newest first; at most 100. */
   "GET /api/failures": Call<undefined, { failures: Failure[] }>;

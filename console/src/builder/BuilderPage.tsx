@@ -85,16 +85,13 @@ function Builder({ flow }: { flow: Flow }): ReactElement {
         )}
       </PageHeader>
       <div className="split">
-        <div className="column">
-          <div className="split">
-            <FlowGraph flow={flow} isLive={isDeployed} />
-            {showsYaml && <FileEditor reveal={step ? selected : start} />}
-          </div>
-          {trying && <TrialDrawer flow={flow} />}
-        </div>
+        <FlowGraph flow={flow} isLive={isDeployed} />
+        {showsYaml && <FileEditor reveal={step ? selected : start} />}
+
         {step && <StepPanel key={idOf(step.place.path) + step.name} flow={flow} step={step} />}
         {showsSettings && <FlowPanel flow={flow} />}
       </div>
+      {trying && <TrialDrawer flow={flow} selected={step?.number} />}
       <OpenPalette flow={flow} />
     </>
   );

@@ -61,8 +61,8 @@ export function FlowGraph({ flow, isLive }: { flow: Flow; isLive: boolean }): Re
       if (part.kind === "card") return { ...part, content: cardOf(part), draggable: !readOnly && !!part.step.number };
       if (part.kind === "label")
         return { ...part, content: <span className={`label clip ${part.tone}`}>{part.text}</span> };
-      const isLast = part.index === part.branch.steps.length;
-      return { ...part, content: <SlotButton id={part.id} label={slotLabel(part)} isLast={isLast} onAdd={onAdd} /> };
+      const look = part.index < part.branch.steps.length ? "between" : part.branch === flow.main ? "end" : "last";
+      return { ...part, content: <SlotButton id={part.id} label={slotLabel(part)} look={look} onAdd={onAdd} /> };
     });
   }, [parts, problems, flow, isLive, readOnly, onAdd]);
 

@@ -14,9 +14,11 @@ import { NameDialog } from "../ui/NameDialog";
 import { SidePanel } from "../ui/SidePanel";
 import { select } from "./actions";
 
-/** Those that no card shows. */
+/** Those that the graph does not show. */
 export function flowProblems(flow: Flow, problems: Located[]): Located[] {
   const steps = allSteps(flow);
+  // A pipeline that is still to be filled in shows that plainly enough.
+  if (flow.main.steps.length === 0 || flow.trigger?.name === "") return [];
   return problemsUnder(problems, flow.place.path).filter(
     ({ path }) => !steps.some((s) => startsWith(path, s.place.path)),
   );

@@ -1,16 +1,18 @@
 import { ArrowDown, ArrowUp, CopyPlus, Replace, Trash } from "lucide-react";
-import { type ReactElement, useEffect, useState } from "react";
+import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { ScopeContext } from "../editor/CodeEditor";
 import { Editable } from "../forms/Editable";
 import { FieldList, type Setting, settingAt, settingsOf } from "../forms/FieldList";
 import { NodeIcon } from "../graph/NodeIcon";
-import { dataAt, startsWith } from "../model/data";
+import { dataAt, startsWith, textOf } from "../model/data";
 import { stepTitle } from "../model/describe";
-import { type Flow, parameterPlace, type Step } from "../model/flow";
+import { type Flow, parameter, parameterPlace, type Step } from "../model/flow";
 import { type Located, ownProblems } from "../model/problems";
 import { useDraft, useSpecs } from "../state/draft";
+import { sessionStore } from "../state/session";
 import { useStore } from "../state/store";
 import { Button, IconButton } from "../ui/Button";
+import { CopyableUrl } from "../ui/CopyButton";
 import { Prose } from "../ui/Prose";
 import { SidePanel } from "../ui/SidePanel";
 import { Tabs } from "../ui/Tabs";
@@ -40,6 +42,13 @@ function StepButtons({ step }: { step: Step }): ReactElement {
       </Button>
     </>
   );
+}
+
+/** Where to call an HTTP trigger, once something listens. */
+function Address({ step }: { step: Step }): ReactNode {
+  const base = useStore(sessionStore, (state) => state.session?.httpUrl);
+  const path = textOf(parameter(step, "path"));
+  return base && path && <CopyableUrl url={base + path} what="trigger's URL" />;
 }
 
 function useStepSettings(flow: Flow, step: Step): Setting[] {
@@ -77,9 +86,10 @@ export function StepPanel({ flow, step }: { flow: Flow; step: Step }): ReactElem
   useEffect(() => {
     if (!isNew) return;
     builderStore.update({ isNew: false });
-    requestAnimationFrame(() =>
-      document.querySelector<HTMLElement>(".side-panel :is(input, select, .cm-content)")?.focus(),
-    );
+    requestAnimationFrame(() => {
+      const panel = document.querySelector<HTMLElement>(".side-panel");
+      (panel?.querySelector<HTMLElement>("input, select, .cm-content") ?? panel)?.focus();
+    });
   }, [isNew]);
 
   const heading = (
@@ -101,6 +111,7 @@ export function StepPanel({ flow, step }: { flow: Flow; step: Step }): ReactElem
               <p className="muted">
                 <Prose text={step.spec?.summary ?? ""} />
               </p>
+              {!step.number && step.name === "http" && <Address step={step} />}
               <FieldList parent={step.node.path} settings={parameters} problems={own} />
               {step.spec?.result && (
                 <p className="help">

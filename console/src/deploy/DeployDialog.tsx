@@ -72,7 +72,12 @@ export function DeployDialog({ onClose }: Props): ReactElement {
           {problems.length > maxProblemsShown && <p>And {problems.length - maxProblemsShown} more.</p>}
         </Notice>
       )}
-      <Diff before={file.text} after={text} />
+      {!file.running && (
+        <Notice tone="info">
+          The file, or one that it names, has changed since it was loaded. This runs those changes too.
+        </Notice>
+      )}
+      {text !== file.text && <Diff before={file.text} after={text} />}
       {isValid && usesAws && <QueuePlan text={text} />}
       <p className="help">
         The file is replaced in one step. Only the pipelines that changed restart, once they have finished what they

@@ -1,5 +1,5 @@
 import { type ChangeSpec, Compartment, EditorState, Transaction } from "@codemirror/state";
-import { EditorView, placeholder as showPlaceholder } from "@codemirror/view";
+import { EditorView, placeholder as showPlaceholder, repositionTooltips } from "@codemirror/view";
 import { createContext, type ReactElement, useContext, useLayoutEffect, useRef, useState } from "react";
 import type { Scope } from "../model/completion";
 import { useReadOnly } from "../state/session";
@@ -61,6 +61,9 @@ export function CodeEditor({ language, value, placeholder = "", onChange, onView
     const annotations = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
     if (old !== value) view?.dispatch({ changes: difference(old, value), annotations });
   }, [view, value]);
+
+  // A problem that appears above it moves it, and its completions must follow.
+  useLayoutEffect(() => view && repositionTooltips(view));
 
   return <div ref={parent} className={`editor ${language}`} />;
 }

@@ -1,9 +1,15 @@
-import { acceptCompletion, autocompletion, type CompletionSource } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+  type CompletionSource,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { javascriptLanguage } from "@codemirror/lang-javascript";
 import { yamlLanguage } from "@codemirror/lang-yaml";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
+import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import { type Scope, suggest } from "../model/completion";
 import { markTemplates, theme } from "./theme";
@@ -20,12 +26,23 @@ function completeFrom(scope: () => Scope, isTemplate: boolean): Extension {
   return [autocompletion({ override: [source], icons: false }), keymap.of([{ key: "Tab", run: acceptCompletion }])];
 }
 
+/** Left to itself, Chromium would carry the colours over in a `style` attribute, which the page's policy forbids. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view): boolean {
+    if (inputType !== "insertText" || !data || view.state.selection.main.empty || view.state.readOnly) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** Tab is left to the browser, so that the keyboard is never trapped. */
 export function extensionsFor(language: Language, scope: () => Scope): Extension {
   const oneLine = keymap.of([{ key: "Enter", run: (): boolean => true }]);
-  const code = [javascriptLanguage, bracketMatching(), indentOnInput()];
+  const closing = [closeBrackets(), keymap.of(closeBracketsKeymap)];
+  const onlyBraces = EditorState.languageData.of(() => [{ closeBrackets: { brackets: ["{"] } }]);
+  const code = [javascriptLanguage, closing, bracketMatching(), indentOnInput()];
   const own: Record<Language, Extension> = {
-    template: [markTemplates, completeFrom(scope, true), oneLine],
+    template: [markTemplates, closing, onlyBraces, completeFrom(scope, true), oneLine],
     expression: [code, completeFrom(scope, false), oneLine],
     script: [code, lineNumbers(), completeFrom(scope, false)],
     json: code,
@@ -35,5 +52,13 @@ export function extensionsFor(language: Language, scope: () => Scope): Extension
   // The page has its own use for Mod-Enter.
   const keys = [...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap];
   const wrapping = language === "file" ? [] : EditorView.lineWrapping;
-  return [own[language], wrapping, theme, history(), keymap.of(keys), tooltips({ position: "fixed" })];
+  return [
+    own[language],
+    wrapping,
+    theme,
+    typeOverSelection,
+    history(),
+    keymap.of(keys),
+    tooltips({ position: "fixed" }),
+  ];
 }

@@ -4,16 +4,22 @@ import type { FieldType } from "../api/types";
 import { keysOf, listOf, unusedName } from "../model/data";
 import { all, insert, move, rename } from "../model/edits";
 import { blank } from "../model/flow";
-import { memberPlace, removeMember, write } from "../model/place";
+import { memberPlace, type Place, removeMember, write } from "../model/place";
+import { type Located, problemsUnder } from "../model/problems";
 import { edit } from "../state/draft";
 import { Button, IconButton } from "../ui/Button";
+import type { Labelling } from "../ui/Labelled";
 import { Control } from "./Control";
 import type { ControlProps } from "./controlProps";
 import { FieldList, settingsOf } from "./FieldList";
 
 const anyText: FieldType = { kind: "text" };
 
-export function ListControl({ type, place, labelling }: ControlProps): ReactElement {
+function labelOf(label: string, { path }: Place, problems: Located[]): Labelling {
+  return { "aria-label": label, "aria-invalid": problemsUnder(problems, path).some((p) => p.severity === "error") };
+}
+
+export function ListControl({ type, place, labelling, problems = [] }: ControlProps): ReactElement {
   const { element = anyText } = type;
   const items = listOf(place.value);
   const empty = blank(element) ?? "";
@@ -26,9 +32,13 @@ export function ListControl({ type, place, labelling }: ControlProps): ReactElem
         return (
           <div key={index} className={element.fields ? "item group" : "item"}>
             {element.fields ? (
-              <FieldList parent={item.path} settings={settingsOf(item, element.fields)} problems={[]} />
+              <FieldList
+                parent={item.path}
+                settings={settingsOf(item, element.fields)}
+                problems={problemsUnder(problems, item.path)}
+              />
             ) : (
-              <Control type={element} place={item} fallback="" labelling={{ "aria-label": name }} />
+              <Control type={element} place={item} fallback="" labelling={labelOf(name, item, problems)} />
             )}
             <IconButton icon={ArrowUp} label={`Move ${name} up`} disabled={index === 0} onClick={moveUp} />
             <IconButton icon={X} label={`Remove ${name}`} onClick={() => edit(removeMember(place, index))} />
@@ -77,7 +87,7 @@ function KeyInput({ name, label, taken, onRename }: KeyProps): ReactElement {
   );
 }
 
-export function MapControl({ type, place, labelling }: ControlProps): ReactElement {
+export function MapControl({ type, place, labelling, problems = [] }: ControlProps): ReactElement {
   const keys = keysOf(place.value);
   const add = (): void => edit(write(memberPlace(place, unusedName("name", keys, ""), ""), ""));
   return (
@@ -96,7 +106,7 @@ export function MapControl({ type, place, labelling }: ControlProps): ReactEleme
               type={type.element ?? anyText}
               place={entry}
               fallback=""
-              labelling={{ "aria-label": `Value of ${key}` }}
+              labelling={labelOf(`Value of ${key}`, entry, problems)}
             />
             <IconButton icon={X} label={`Remove ${key}`} onClick={() => edit(removeMember(place, key))} />
           </div>

@@ -23,6 +23,13 @@ export function settingsOf(parent: Place, fields: Field[]): Setting[] {
   return fields.map((field) => settingAt(field, fieldPlace(parent, fields, field)));
 }
 
+/** Help that begins "For `csv`" marks a setting of one choice, which is left out until that is chosen. */
+function applies({ field, place }: Setting, all: Setting[]): boolean {
+  const [, choice = ""] = /^For `(\w+)`/.exec(field.help) ?? [];
+  const chooser = all.find((other) => other.field.type.choices?.includes(choice));
+  return !chooser || place.value !== null || (chooser.place.value ?? chooser.field.default) === choice;
+}
+
 interface Props {
   /** The map that holds the settings. */
   parent: Path;
@@ -38,9 +45,11 @@ export function FieldList({ parent, settings, problems }: Props): ReactElement {
   return (
     <div className="stack">
       <ProblemList problems={problemsOf(undefined)} />
-      {settings.map((setting) => (
-        <FieldRow key={setting.name} setting={setting} problems={problemsOf(setting)} />
-      ))}
+      {settings
+        .filter((setting) => applies(setting, settings) || problemsOf(setting).length > 0)
+        .map((setting) => (
+          <FieldRow key={setting.name} setting={setting} problems={problemsOf(setting)} />
+        ))}
     </div>
   );
 }

@@ -38,16 +38,20 @@ export function FieldRow({ setting, problems }: { setting: Setting; problems: Lo
   const inherits = inherited !== null && place.value === null;
   const notes = [field.required && "required", inherits && "inherited from the pipeline", rangeOf(field.type)];
   const fallback = inherited === null ? defaultOf(field) : textOf(inherited) || "the pipeline's error steps";
+  // Each item of such a list is a form, which shows its own.
+  const isShownInside = ({ path }: Located): boolean => !!field.type.element?.fields && path.length > place.path.length;
   const Input = field.secret ? SecretControl : Control;
   return (
     <Labelled
       label={titleOf(field.name)}
       note={notes.filter(Boolean).join(" · ")}
       help={field.help}
-      messages={<ProblemList problems={problems} />}
+      messages={<ProblemList problems={problems.filter((problem) => !isShownInside(problem))} />}
       invalid={problems.some((problem) => problem.severity === "error")}
     >
-      {(labelling) => <Input type={field.type} place={place} fallback={fallback} labelling={labelling} />}
+      {(labelling) => (
+        <Input type={field.type} place={place} fallback={fallback} labelling={labelling} problems={problems} />
+      )}
     </Labelled>
   );
 }

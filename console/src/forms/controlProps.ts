@@ -1,6 +1,7 @@
 import type { FieldType } from "../api/types";
 import { idOf } from "../model/data";
 import { type Place, write } from "../model/place";
+import type { Located } from "../model/problems";
 import { edit } from "../state/draft";
 import type { Labelling } from "../ui/Labelled";
 
@@ -11,6 +12,8 @@ export interface ControlProps {
   /** What applies while it is empty. */
   fallback: string;
   labelling: Labelling;
+  /** Those of the whole field, so that a list or a map can point at the entry. */
+  problems?: Located[];
 }
 
 /** Emptying a field takes it out of the file. */

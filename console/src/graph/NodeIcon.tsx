@@ -34,7 +34,14 @@ const icons: Record<string, LucideIcon> = {
   use: Blocks,
 };
 
-const hues: Record<string, string> = { SQS: "amber", Transform: "violet", Flow: "accent", HTTP: "blue" };
+const hues: Record<string, string> = {
+  SQS: "amber",
+  Transform: "violet",
+  Flow: "accent",
+  HTTP: "blue",
+  Code: "violet",
+  Streams: "blue",
+};
 
 export function NodeIcon({ spec }: { spec?: NodeSpec }): ReactElement {
   const isWebhook = spec?.name === "http" && !spec.kind;

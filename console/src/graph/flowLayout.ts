@@ -26,9 +26,10 @@ export interface FlowLayout {
   wires: Wire[];
 }
 
-const card = { width: 264, height: 60 };
+const card = { width: 256, height: 58 };
 const slotSize = 22;
-const stepGap = 48;
+const endButton = { width: 120, height: 30 };
+const stepGap = 44;
 const columnGap = 36;
 const loopMargin = 24;
 const labelHeight = 22;
@@ -159,7 +160,9 @@ export function layOutFlow({ trigger, main }: Flow): FlowLayout {
   const top = trigger
     ? drawing.card(trigger, [0, 0])
     : drawing.label("start", "when it is used", "plain", [0, 0], narrow);
-  drawing.branch(main, "plain", [0, top]);
+  const end = drawing.branch(main, "plain", [0, top]);
+  // The last slot is a whole button.
+  Object.assign(drawing.parts.at(-1) ?? {}, { x: -endButton.width / 2, y: end, ...endButton });
   if (trigger?.handler) drawing.handler(trigger.handler, [0, 0], Math.max(card.width / 2, reachOfBranch(main).right));
   return drawing;
 }

@@ -1,7 +1,7 @@
 import { child, keysOf, textOf } from "./data";
 import { parameter, parameterPlace, type Step } from "./flow";
 
-const acronyms = /\b(sqs|http|s3|mqtt|id|url|arn|kms|fifo|fips|tls|ca|qos|sasl)\b/g;
+const acronyms = /\b(sqs|http|s3|mqtt|id|url|arn|kms|fifo|fips|tls|ca|qos|sasl|sns)\b/g;
 
 /** `sqs_send` reads as "SQS send". */
 export function titleOf(name: string): string {
@@ -26,7 +26,7 @@ export function stepSummary(step: Step): string {
   for (const field of step.spec.fields.filter((each) => !each.secret)) {
     const { value } = parameterPlace(step, field);
     if (Array.isArray(value) && field.form === "whole") return `${value.length} ${field.name}`;
-    const lines = textOf(value).split("\n");
+    const lines = (Array.isArray(value) ? value.map(textOf).join(" ") : textOf(value)).split("\n");
     const text = lines.find((line) => /^\s*[^\s/]|^\/[^/]/.test(line))?.trim() ?? keysOf(value).join(", ");
     if (text) return field.name === "every" ? `every ${text}` : text;
   }

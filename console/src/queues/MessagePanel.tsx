@@ -10,6 +10,7 @@ import { JsonView } from "../ui/JsonView";
 import { FaultNotice } from "../ui/Notice";
 import { SidePanel } from "../ui/SidePanel";
 import { mask, stateNames } from "./MessageCells";
+import { TryButton } from "./TryButton";
 
 interface Props {
   queue: QueueId;
@@ -54,7 +55,11 @@ export function MessagePanel({ queue, message, revealed: allRevealed, onClose }:
           facts={[
             [
               "Failed in",
-              failure && <a href={link("pipelines", failure.pipeline)}>{`${failure.pipeline} ${failure.step}`}</a>,
+              failure && (
+                <a href={link("pipelines", failure.pipeline)}>
+                  {[failure.pipeline, failure.step].filter(Boolean).join(" › ")}
+                </a>
+              ),
             ],
             ["Came from", source ? <a href={queueLink({ ...queue, name: source })}>{source}</a> : undefined],
             ["State", stateNames[message.state]],
@@ -64,6 +69,7 @@ export function MessagePanel({ queue, message, revealed: allRevealed, onClose }:
           ]}
         />
       </div>
+      <TryButton queue={queue.name} message={message} />
     </SidePanel>
   );
 }

@@ -2,7 +2,7 @@ import { type ReactElement, useCallback } from "react";
 import { call } from "../api/client";
 import type { QueueId } from "../api/types";
 import { formatDate, formatDuration } from "../model/format";
-import { CopyButton } from "../ui/CopyButton";
+import { CopyableUrl } from "../ui/CopyButton";
 import { Facts } from "../ui/Facts";
 import { FaultNotice } from "../ui/Notice";
 import { useLoaded } from "../ui/useAction";
@@ -24,12 +24,7 @@ export function QueueAttributes({ name, connection }: QueueId): ReactElement {
     <div className="stack">
       <h2>As it is now</h2>
       <FaultNotice fault={fault} />
-      {value && (
-        <div className="row">
-          <code className="clip">{value.url}</code>
-          <CopyButton text={value.url} what="queue's URL" />
-        </div>
-      )}
+      {value && <CopyableUrl url={value.url} what="queue's URL" />}
       <Facts facts={attributes.map(([key, text]) => [key, readable(key, text)])} />
     </div>
   );

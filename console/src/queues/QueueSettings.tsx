@@ -1,7 +1,7 @@
 import { Trash } from "lucide-react";
 import type { ReactElement } from "react";
 import { Editable } from "../forms/Editable";
-import { FieldList, settingsOf } from "../forms/FieldList";
+import { FieldList, type Setting, settingsOf } from "../forms/FieldList";
 import { remove } from "../model/edits";
 import { sectionFields } from "../model/flow";
 import { entryPlace } from "../model/place";
@@ -18,6 +18,9 @@ export default function QueueSettings({ entry }: { entry: string }): ReactElemen
     place.path,
   );
   const settings = settingsOf(place, sectionFields(useSpecs(), "queues"));
+  // These two turn it into a queue that Millrace leaves alone, which is seldom what one comes for.
+  const isAddress = ({ name }: Setting): number => Number(name === "url" || name === "arn");
+  settings.sort((one, other) => isAddress(one) - isAddress(other));
   const onRemove = (): void => {
     edit(remove(place.path));
     toast(`Removed ${entry} from the draft. The queue and its messages are never deleted.`);

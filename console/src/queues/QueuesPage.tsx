@@ -1,6 +1,6 @@
 import { ArrowDown, Inbox, Plus, SearchX } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
-import { formatCount, plural } from "../model/format";
+import { plural } from "../model/format";
 import { fileQueues, findQueue, queueKey } from "../model/queues";
 import { useFileData } from "../state/draft";
 import { depthOf, queuesStore } from "../state/queues";
@@ -70,7 +70,7 @@ export default function QueuesPage(): ReactElement {
   );
   const summary = isLoaded && (
     <span className="muted">
-      {plural(all.length, "queue")} · {formatCount(total)} in all
+      {plural(all.length, "queue")} · {plural(total, "message")}
     </span>
   );
   return (

@@ -1,7 +1,7 @@
 import { History, Redo2, Rocket, Undo2 } from "lucide-react";
 import { lazy, type ReactElement, Suspense, useEffect, useState } from "react";
 import { plural } from "../model/format";
-import { redo, undo, useDraft } from "../state/draft";
+import { redo, undo, useDraft, useIsDeployed } from "../state/draft";
 import { saveDraft } from "../state/file";
 import { link } from "../state/route";
 import { sessionStore } from "../state/session";
@@ -36,7 +36,8 @@ function DraftControls(): ReactElement {
     addEventListener("keydown", onShortcut);
     return (): void => removeEventListener("keydown", onShortcut);
   }, []);
-  const isDeployed = text === file.text;
+  const isDeployed = useIsDeployed();
+  const draftState = text === saved ? "Draft saved" : "Unsaved changes";
   const errors = problems.filter(({ severity }) => severity === "error").length;
   const close = (): void => setDialog(undefined);
   return (
@@ -44,7 +45,7 @@ function DraftControls(): ReactElement {
       {isDeployed ? (
         <Badge tone="good">Deployed</Badge>
       ) : (
-        <Badge tone="warning">{text === saved ? "Draft saved" : "Unsaved changes"}</Badge>
+        <Badge tone="warning">{text === file.text ? "Changed on disk, not deployed" : draftState}</Badge>
       )}
       {problems.length > 0 && (
         <a className={`badge ${errors > 0 ? "error" : "warning"}`} href={link("yaml")}>

@@ -30,7 +30,7 @@ const typingPause = 1000;
 
 export const draftStore = new Store<DraftState>({
   specs: { triggers: [], steps: [], stepSettings: [], file: [] },
-  file: { text: "", version: "" },
+  file: { text: "", version: "", running: true },
   deployed: null,
   text: "",
   parsed: parse(""),
@@ -46,6 +46,7 @@ export function useDraft<Part>(select: (state: DraftState) => Part): Part {
 }
 
 export const useFileData = (): Data => useDraft((state) => state.parsed.data);
+export const useIsDeployed = (): boolean => useDraft(({ text, file }) => file.running && text === file.text);
 export const useSpecs = (): Specs => useDraft((state) => state.specs);
 
 /** While the text is not YAML, the views go on showing what it last was. */

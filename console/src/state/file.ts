@@ -8,25 +8,21 @@ import { noteTrouble, poll, refreshSession } from "./session";
 
 const checkDelay = 250;
 
-/** Editors work in LF and with no byte order mark. */
+/** Editors work in LF and with no byte order mark. The server gives the file its own back. */
 function plain(text: string): string {
   return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
 }
 
 function currentDraft(): Draft {
   const { text, base } = draftStore.state;
-  const restored = disk.usesCrLf ? text.replaceAll("\n", "\r\n") : text;
-  return { text: disk.mark + restored, base };
+  return { text, base };
 }
 
-let disk = { usesCrLf: false, mark: "" };
-
 function noteFile(file: FileState): void {
-  disk = { usesCrLf: file.text.includes("\r\n"), mark: file.text.startsWith("\uFEFF") ? "\uFEFF" : "" };
   const text = plain(file.text);
   draftStore.update({
     file: { ...file, text, previous: file.previous && plain(file.previous) },
-    deployed: parse(text).data,
+    deployed: file.running ? parse(text).data : draftStore.state.deployed,
   });
 }
 
@@ -42,8 +38,9 @@ export async function refreshFile(): Promise<void> {
   const file = await call("GET /api/file");
   const { state } = draftStore;
   // A deploy may have overtaken the call.
-  if (state.file !== known || file.version === known.version) return;
-  if (state.text === known.text) startFrom(file);
+  if (state.file !== known || (file.version === known.version && file.running === known.running)) return;
+  const hasNoEdits = state.text === known.text || state.text === plain(file.text);
+  if (hasNoEdits && file.version !== known.version) startFrom(file);
   else noteFile(file);
 }
 

@@ -35,6 +35,7 @@ interface LiveState {
 /** Charts show this much, in milliseconds. */
 export const historySpan = 15 * 60_000;
 const samplesInRate = 4;
+const longestGap = 10_000;
 
 export const liveStore = new Store<LiveState>({ pipelines: new Map(), history: [], billedRequests: 0 });
 
@@ -70,12 +71,7 @@ function compare(status: PipelineStatus, before: PipelineStatus | undefined, sec
   return { status, activity: activityOf(status, before, seconds, age), steps: new Map(steps) };
 }
 
-let samples: Status[] = [];
-
-export async function refreshPipelines(): Promise<void> {
-  const status = await call("GET /api/pipelines");
-  samples = [...samples.slice(1 - samplesInRate), status];
-  const oldest = samples[0] ?? status;
+function between(oldest: Status, status: Status): { pipelines: LivePipeline[]; moment: Moment } {
   const seconds = (status.now - oldest.now) / 1000;
   const before = new Map(oldest.pipelines.map((each) => [each.name, each]));
   const pipelines = status.pipelines.map((each) => compare(each, before.get(each.name), seconds));
@@ -86,11 +82,26 @@ export async function refreshPipelines(): Promise<void> {
     age: Math.max(0, ...pipelines.map(({ activity }) => activity.mean ?? 0)),
     requestRate: rateOf(status.billedRequests, oldest.billedRequests, seconds),
   };
+  return { pipelines, moment };
+}
+
+async function serverHistory(): Promise<Moment[]> {
+  const { samples: past } = await call("GET /api/history");
+  return past.slice(1).map((status, index) => between(past[index] ?? status, status).moment);
+}
+
+let samples: Status[] = [];
+
+export async function refreshPipelines(): Promise<void> {
+  const status = await call("GET /api/pipelines");
+  samples = [...samples.slice(1 - samplesInRate).filter(({ now }) => now > status.now - longestGap), status];
+  const { pipelines, moment } = between(samples[0] ?? status, status);
   liveStore.update({
     pipelines: new Map(pipelines.map((each) => [each.status.name, each])),
-    history: seconds > 0 ? extend(liveStore.state.history, moment) : liveStore.state.history,
     billedRequests: status.billedRequests,
   });
+  // With one sample, the page has just been opened or has been hidden, and the server knows what happened meanwhile.
+  liveStore.update({ history: samples.length > 1 ? extend(liveStore.state.history, moment) : await serverHistory() });
 }
 
 export function watchPipelines(): void {

@@ -12,7 +12,8 @@ import { useAction } from "../ui/useAction";
 import { PeekDialog } from "./PeekDialog";
 import { TrialResult } from "./TrialResult";
 
-export function TrialDrawer({ flow }: { flow: Flow }): ReactElement {
+/** `selected` is the number of the step that is open on the graph. */
+export function TrialDrawer({ flow, selected }: { flow: Flow; selected?: string }): ReactElement {
   const { sample, trial } = useBench(flow.name);
   const [perform, setPerform] = useState(false);
   const [peeking, setPeeking] = useState(false);
@@ -57,7 +58,7 @@ export function TrialDrawer({ flow }: { flow: Flow }): ReactElement {
           <FaultNotice fault={fault} />
         </div>
       ) : trial ? (
-        <TrialResult flow={flow} trial={trial} />
+        <TrialResult key={selected} flow={flow} trial={trial} selected={selected} />
       ) : (
         <Empty icon={FlaskConical} title="Run a message through the draft">
           Steps with side effects are shown, not performed, unless you ask.

@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from "react";
-import type { Outcome, Trial } from "../api/types";
+import type { Outcome, Trial, TrialStep } from "../api/types";
 import { OutcomeIcon } from "../builder/CardFigures";
 import { stepTitle } from "../model/describe";
 import { allSteps, type Flow } from "../model/flow";
@@ -17,13 +17,32 @@ const outcomes: Record<Outcome, [string, Tone]> = {
   failed: ["Failed", "error"],
 };
 
-export function TrialResult({ flow, trial }: { flow: Flow; trial: Trial }): ReactElement {
-  const [choice, setChoice] = useState<{ trial: Trial; index: number }>();
+/** They come as they ended, so a step that holds others comes after them. */
+function parentsFirst(steps: TrialStep[]): TrialStep[] {
+  const ordered: TrialStep[] = [];
+  for (const step of steps) {
+    const isOutside = ({ number }: TrialStep): boolean => !number.startsWith(`${step.number}.`);
+    ordered.splice(ordered.findLastIndex(isOutside) + 1, 0, step);
+  }
+  return ordered;
+}
+
+interface Props {
+  flow: Flow;
+  trial: Trial;
+  selected?: string;
+}
+
+export function TrialResult({ flow, trial, selected }: Props): ReactElement {
+  const [choice, setChoice] = useState<TrialStep>();
   const { text } = useBench(flow.name);
   const isStale = useDraft((state) => state.text !== text);
-  const firstFailure = trial.outcome === "failed" ? trial.steps.findIndex((step) => step.outcome === "failed") : -1;
-  const index = choice?.trial === trial ? choice.index : Math.max(firstFailure, 0);
-  const chosen = trial.steps[index];
+  const ordered = parentsFirst(trial.steps);
+  const chosen =
+    ordered.find((step) => step === choice) ??
+    ordered.find(({ number }) => number === selected) ??
+    trial.steps.find(({ outcome }) => outcome === "failed") ??
+    ordered[0];
   const steps = new Map(allSteps(flow).map((step) => [step.number, step]));
   const [word, tone] = outcomes[trial.outcome];
   return (
@@ -36,14 +55,15 @@ export function TrialResult({ flow, trial }: { flow: Flow; trial: Trial }): Reac
           </span>
         </header>
         <div className="scroll">
-          {trial.steps.map((step, at) => {
+          {ordered.map((step, at) => {
             const written = isStale ? undefined : steps.get(step.number);
             return (
               <button
                 key={at}
                 type="button"
-                aria-pressed={at === index}
-                onClick={() => setChoice({ trial, index: at })}
+                aria-pressed={step === chosen}
+                style={{ paddingLeft: step.number.split(".").length * 12 - 4 }}
+                onClick={() => setChoice(step)}
               >
                 <OutcomeIcon step={step} />
                 <span className="note">{step.number}</span>

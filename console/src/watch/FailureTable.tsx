@@ -30,7 +30,9 @@ export function FailureTable(): ReactElement {
             <th>Recent failures</th>
             <th>Where</th>
             <th>What happened, and what to do</th>
-            <th className="number">Times</th>
+            <th className="number" title="Among the last 100 failures">
+              Times
+            </th>
             <th className="number">Last</th>
           </tr>
         </thead>

@@ -19,7 +19,7 @@ export default function WatchPage(): ReactElement {
   const backlog = useStore(queuesStore, (state) => state.history);
   return (
     <>
-      <PageHeader title="Watch" detail={<span className="muted">Live, since this page was opened</span>} />
+      <PageHeader title="Watch" detail={<span className="muted">Up to the last 15 minutes</span>} />
       <div className="page stack">
         <div className="charts">
           <Chart
@@ -33,6 +33,7 @@ export default function WatchPage(): ReactElement {
           />
           <Chart
             title="Backlog"
+            note="since this page was opened"
             points={backlog}
             format={formatShort}
             series={[

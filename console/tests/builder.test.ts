@@ -1,0 +1,184 @@
+import { writeFileSync } from "node:fs";
+import { expect, fill, onDisk, sqs, test } from "./support/fixtures";
+import { addStep, button, cards, confirm, deploy, field, notifications, pick, visit } from "./support/gestures";
+
+const yaml = `# The shop.
+queues:
+  orders: {}      # from the web
+  billing: {}
+
+pipelines:
+  process:
+    trigger:
+      sqs: {queue: orders}
+    defaults: {timeout: 10s}
+    steps:
+      - filter: body.total > 0   # no refunds
+      - set: {tax: body.total * 0.2}
+      - sqs_send: billing
+`;
+const at = "/pipelines/process";
+
+test("steps are added, moved and removed by keyboard or by dragging, and undone", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "Step 1: Filter").focus();
+  await page.keyboard.press("Alt+ArrowDown");
+  await expect(button(page, "Step 2: Filter")).toBeFocused();
+  await page.keyboard.press("Delete");
+  await expect(cards(page)).toHaveText(["SQS trigger", "Set", "SQS send"]);
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await pick(page, "loop");
+  await addStep(page, "print", "Add a step to “each item”");
+  await expect(button(page, "Step 2.1: Print")).toBeVisible();
+
+  await button(page, "Step 3: SQS send").hover();
+  await page.mouse.down();
+  const slot = await button(page, "Add a step to “each item”").boundingBox();
+  await page.mouse.move(Number(slot?.x) + 11, Number(slot?.y) + 11, { steps: 12 });
+  await page.mouse.up();
+  await expect(button(page, "Step 2.2: SQS send")).toBeVisible();
+
+  for (let count = 0; count < 5; count++) await page.keyboard.press("Control+z");
+  await expect(page.getByText("Deployed", { exact: true })).toBeVisible();
+  await button(page, "Redo").click();
+  await expect(cards(page)).toHaveText(["SQS trigger", "Set", "Filter", "SQS send"]);
+});
+
+test("forms and YAML stay in step, and problems appear on their field", async ({ page, millrace }) => {
+  const service = await millrace.run(yaml, { at });
+  await button(page, "Step 3: SQS send").click();
+  await field(page, "Delay").fill("16m");
+  await expect(field(page, "Delay")).toHaveAccessibleDescription(/15m/);
+  await button(page, "Deploy…").click();
+  await expect(page.getByRole("dialog")).toContainText("Mend these first");
+  await expect(button(page, "Deploy")).toBeDisabled();
+  await page.keyboard.press("Escape");
+  await field(page, "Delay").fill("5s");
+
+  await page.getByRole("tab", { name: "Settings" }).click();
+  await expect(field(page, "Timeout")).toHaveAttribute("placeholder", "10s");
+  await field(page, "On error").selectOption("run an error path");
+  await addStep(page, "print", "Add a step to “on error”");
+  await deploy(page);
+  const written = "sqs_send:\n          queue: billing\n          delay: 5s\n        on_error:\n          - print:";
+  expect(onDisk(service)).toBe(yaml.replace("sqs_send: billing", written));
+
+  await button(page, "YAML").click();
+  await field(page, "YAML").fill(yaml.replace("> 0", "> 7"));
+  await expect(button(page, "Step 1: Filter")).toContainText("body.total > 7");
+  await field(page, "YAML").fill(`${yaml}  broken: [`);
+  await expect(page.getByText("The draft is not valid YAML.")).toBeVisible();
+  await expect(button(page, "Step 1: Filter")).toBeVisible();
+});
+
+test("a peeked message is tried and completed from; effects are performed only if asked", async ({
+  page,
+  millrace,
+}) => {
+  const service = await millrace.run(yaml, { at });
+  await button(page, "Pause").click();
+  await expect(page.getByText("Paused", { exact: true })).toBeVisible();
+  const url = (queue: string): object => ({ QueueUrl: `${service.broker}/000000000000/${queue}` });
+  await sqs(service, "SendMessage", { ...url("orders"), DelaySeconds: 900, MessageBody: '{"total":10,"voucher":"A"}' });
+  await button(page, "Try it").click();
+  await button(page, "Peek one").click();
+  await page.getByRole("dialog").getByRole("button", { name: / B · / }).click();
+
+  await button(page, "Step 1: Filter").click();
+  await field(page, "Condition").fill("");
+  await page.keyboard.type("body.vo");
+  await page.getByRole("option", { name: /voucher/ }).click();
+  await page.keyboard.type(' === "A"');
+  await expect(button(page, "Step 1: Filter")).toContainText('body.voucher === "A"');
+
+  await button(page, "Run").click();
+  await expect(button(page, "Step 3: SQS send").getByLabel("Not performed")).toBeVisible();
+  await page.getByRole("switch", { name: "Perform side effects" }).check();
+  await button(page, "Run").click();
+  await expect(button(page, "Step 3: SQS send").getByLabel("Succeeded")).toBeVisible();
+  const { Messages } = await sqs(service, "ReceiveMessage", { ...url("billing"), MaxNumberOfMessages: 10 });
+  expect(Messages).toMatchObject([{ Body: '{"total":10,"voucher":"A","tax":2}' }]);
+  await button(page, "Resume").click();
+  await expect(page.getByText("Running", { exact: true })).toBeVisible();
+});
+
+test("Save keeps a draft, Deploy refuses a file that changed, and a deploy rolls back", async ({ page, millrace }) => {
+  const windows = yaml.replaceAll("\n", "\r\n");
+  const service = await millrace.run(windows, { at });
+  await button(page, "Step 1: Filter").click();
+  await field(page, "Condition").fill("body.total > 5");
+  await page.keyboard.press("Control+s");
+  await expect(notifications(page)).toContainText("Saved the draft");
+  await page.reload();
+  await expect(button(page, "Step 1: Filter")).toContainText("body.total > 5");
+  expect(onDisk(service)).toBe(windows);
+
+  const theirs = `${windows}# theirs\r\n`;
+  writeFileSync(service.file, theirs);
+  await button(page, "Deploy…").click();
+  await expect(page.getByRole("dialog")).toContainText("The file changed on disk");
+  await expect(page.getByRole("group", { name: "Changes" })).toContainText("- # theirs");
+  await expect(button(page, "Deploy")).toBeDisabled();
+  await button(page, "Replace it anyway").click();
+  await confirm(page, "Deploy");
+  expect(onDisk(service)).toBe(windows.replace("> 0   #", "> 5 #"));
+
+  await button(page, "Roll back").click();
+  await confirm(page, "Roll back");
+  expect(onDisk(service)).toBe(theirs);
+  await expect(button(page, "Step 1: Filter")).toContainText("body.total > 0");
+});
+
+test("a file that was edited elsewhere is followed, and runs only once it is deployed", async ({ page, millrace }) => {
+  const service = await millrace.run(yaml, { at });
+  writeFileSync(service.file, `${yaml}      - print\n`);
+  await expect(page.getByText("Changed on disk, not deployed")).toBeVisible();
+  await expect(button(page, "Step 4: Print")).toBeVisible();
+  await deploy(page);
+  await fill(service, "orders", ['{"total":5}']);
+  expect(await service.prints(1)).toEqual([{ total: 5, tax: 1 }]);
+  await expect(page.getByText("Deployed", { exact: true })).toBeVisible();
+});
+
+test("every node's form can be opened, and text reaches the engine as it was typed", async ({ page, millrace }) => {
+  await millrace.run(yaml.replace("sqs_send: billing", "sqs_send: {queue: billing}"), { at });
+  await button(page, "Step 3: SQS send").click();
+  await button(page, "Try it").click();
+  await field(page, "Sample body").fill('{"total":1}');
+  for (const text of ["why? a: b, [c] #d", " 'é' \\n ", "null", "*{{ body.total }}"]) {
+    await field(page, "Body").fill(text);
+    await button(page, "Run").click();
+    const sent = JSON.stringify(text.replace("{{ body.total }}", "1"));
+    await expect(page.getByRole("group", { name: "Would run with" })).toContainText(`"body": ${sent}`);
+  }
+  await button(page, "Try it").click();
+
+  await button(page, "Add a step before step 1").click();
+  const nodes = await page.getByRole("dialog").getByRole("option").locator("strong").allTextContents();
+  await page.keyboard.press("Escape");
+  for (const node of nodes) {
+    await addStep(page, node, "Add a step before step 1");
+    await expect(page.getByRole("complementary").getByRole("heading")).toHaveText(node);
+  }
+  await expect(cards(page)).toHaveCount(nodes.length + 4);
+});
+
+test("the overview leads to each pipeline and queue, and an outage is announced", async ({ page, millrace }) => {
+  const closed = await millrace.broker();
+  await closed.stop();
+  const service = await millrace.run(yaml.replace("sqs_send: billing", `http: ${closed.broker}`));
+  for (let count = 0; count < 30; count++) {
+    await sqs(service, "SendMessage", {
+      QueueUrl: `${service.broker}/000000000000/orders`,
+      MessageBody: '{"total":1}',
+    });
+  }
+  await expect(page.getByRole("alert")).toContainText("An outage has paused polling in process");
+  const overview = page.getByRole("region", { name: "Overview" });
+  await overview.getByRole("link", { name: /^orders/ }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("orders");
+  await visit(page, "Overview");
+  await overview.getByRole("link", { name: /^process/ }).click();
+  await expect(page.getByText("Waiting out an outage")).toBeVisible();
+});
