@@ -37,6 +37,8 @@ class Message {
     std::size_t count = 0;
     bool auto_deleted = false;
     std::size_t deleted = 0;
+
+    bool operator==(const SqsMeta&) const = default;
   };
   std::optional<SqsMeta> sqs;
 

@@ -11,6 +11,9 @@ Value object_or_empty(const Value& object) {
 }
 
 Value meta_of(const Run& run, std::string_view pipeline) {
+  constexpr std::size_t large = 16'384;
+  auto& known = run.source.large_meta;
+  if (known && known->first == run.message.sqs) return known->second;
   JsonWriter meta;
   meta.begin_object().member("pipeline", pipeline).member("timestamp", format_rfc3339(run.source.fired_at));
   run.source.write_meta(meta);
@@ -22,7 +25,9 @@ Value meta_of(const Run& run, std::string_view pipeline) {
         .member("deleted", sqs->deleted)
         .end_object();
   }
-  return Value::from_json(meta.end_object().take());
+  Value built = Value::from_json(meta.end_object().take());
+  if (built.bytes().size() >= large) known.emplace(run.message.sqs, built);
+  return built;
 }
 
 }  // namespace

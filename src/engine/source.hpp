@@ -8,6 +8,7 @@
 #include "delivery/queue.hpp"
 #include "engine/ending.hpp"
 #include "engine/file/definition.hpp"
+#include "engine/message.hpp"
 #include "net/http.hpp"
 
 namespace millrace::delivery {
@@ -62,6 +63,8 @@ class Source {
   /// A bit for each step, by which an outage is told from a poison message: see delivery::Delivery.
   std::uint64_t steps_passed = 0;
   std::uint64_t step_failed = 0;
+  /// A large `meta` as it was last built, with its `sqs`: in a loop over a batch, each item would build it again.
+  std::optional<std::pair<std::optional<Message::SqsMeta>, Value>> large_meta;
   /// What a `respond` step chose.
   std::optional<net::HttpResponse> reply;
 };

@@ -2,7 +2,7 @@ pkg_check_modules(JavaScriptCore REQUIRED IMPORTED_TARGET javascriptcoregtk-4.1)
 
 # The files in js/ share one scope, in this order, and are built into the program as one string.
 set(runtime "")
-foreach(name errors json sandbox message batch)
+foreach(name errors json sandbox shared message batch)
   file(READ js/${name}.js text)
   string(APPEND runtime "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS js/${name}.js)

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include <jsc/jsc.h>
+#include <sys/resource.h>
 
 #include "base/error.hpp"
 
@@ -27,6 +28,18 @@ JsString js_string(const char* text) {
   return {JSStringCreateWithUTF8CString(text), JSStringRelease};
 }
 
+/// JavaScriptCore reserves over 5 GiB of addresses, nearly all unused, and aborts without a word if it cannot.
+void require_address_space() {
+  constexpr rlim_t needed = rlim_t{6} << 30U;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= needed) continue;
+    throw Error(ErrorType::configuration,
+                "JavaScript needs 6 GiB of address space, and `ulimit -v` or `-d` allows less",
+                "Raise that, and limit real memory with a cgroup, such as systemd's MemoryMax or a container's limit.");
+  }
+}
+
 void set_options() {
   // Otherwise each look by the watchdog sends a signal, and throws away the optimised code.
   jsc_options_set_boolean("usePollingTraps", TRUE);
@@ -39,6 +52,7 @@ void set_options() {
 }
 
 JSGlobalContextRef create_context() {
+  require_address_space();
   static std::once_flag once;
   std::call_once(once, set_options);
   return JSGlobalContextCreateInGroup(nullptr, nullptr);

@@ -25,7 +25,8 @@ class Context {
   /// Runs code that gives an object. `file` names it in stack traces.
   JSObjectRef evaluate(const std::string& code, const char* file) const;
   /// Null if it threw, or was stopped.
-  JSValueRef call(JSValueRef function, JSValueRef first, JSValueRef second = nullptr, JSValueRef third = nullptr) const;
+  JSValueRef call(JSValueRef function, JSValueRef first = nullptr, JSValueRef second = nullptr,
+                  JSValueRef third = nullptr) const;
   /// For as long as the context lives.
   JSValueRef keep(JSValueRef value) const;
 

@@ -46,7 +46,7 @@ class Vm::Runtime {
   }
 
   std::vector<Outcome> run(std::span<const SharedJob> jobs) {
-    Wire wire;
+    Wire wire(std::exchange(shared_, {}));
     for (const SharedJob& job : jobs) {
       try {
         load(job->plan);
@@ -61,11 +61,19 @@ class Vm::Runtime {
     const JSValueRef output = context_.call(run_, context_.string(wire.input()));
     const std::optional<Error> verdict = watchdog_.verdict();
     watchdog_.watch({});
-    return output != nullptr ? wire.read_outcomes(context_.text_of(output)) : recover(wire, verdict);
+    if (output == nullptr) {
+      shared_ = wire.shared_after(0);
+      return recover(wire, verdict);
+    }
+    std::vector<Outcome> outcomes = wire.read_outcomes(context_.text_of(output));
+    shared_ = wire.shared_after(outcomes.size());
+    return outcomes;
   }
 
   void tidy() {
     unload_destroyed();
+    shared_ = {};
+    context_.call(context_.property(exports_, "forgetShared"));
     context_.collect_garbage();
   }
 
@@ -118,6 +126,7 @@ class Vm::Runtime {
   Watchdog watchdog_;
   JSValueRef exports_ = nullptr;
   JSValueRef run_ = nullptr;
+  Wire::Shared shared_;
   std::unordered_map<std::uint64_t, std::weak_ptr<const Plan>> loaded_;
 };
 

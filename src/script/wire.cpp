@@ -66,9 +66,23 @@ void Wire::append_scope(Entry& entry) {
     append_value(scope.body);
   }
   if (plan.reads.attributes) append_value(scope.attributes);
-  if (plan.reads.meta) append_value(scope.meta);
-  if (plan.reads.vars) append_value(scope.vars);
+  if (plan.reads.meta) append_unless_known(scope.meta, shared_.meta);
+  if (plan.reads.vars) append_unless_known(scope.vars, shared_.vars);
   if (plan.reads.locals) append_value(scope.locals);
+  // Last, since a job that is refused must leave no trace.
+  if (plan.reads.meta) shared_.meta = scope.meta;
+  if (plan.reads.vars) shared_.vars = scope.vars;
+}
+
+void Wire::append_unless_known(const Value& value, const Value& known) {
+  constexpr std::size_t smallest_shared = 512;
+  const std::string_view text = value.bytes();
+  if (text.size() >= smallest_shared && text.data() == known.bytes().data() && text.size() == known.bytes().size()) {
+    input_ += field_separator;
+  } else {
+    append_value(value);
+    jobs_until_shared_ = entries_.size() + 1;
+  }
 }
 
 void Wire::append_value(const Value& value) {

@@ -9,12 +9,18 @@ const OPERATION = 1;
 const ONLY_JOB = 2;
 const NONE = -1;
 
+/** @type {Map<number, Program>} */
 const programs = new Map();
+/** @type {string[]} */
 let records = [];
+/** @type {?Message} */
 let message = null;
 let messageCount = 0;
 
-/** `description` comes from `Plan`, and `functions` are its pieces of code, compiled, in order. */
+/**
+ * `description` comes from `Plan`, and `functions` are its pieces of code, compiled, in order.
+ * @param {number} id @param {string} description @param {Function[]} functions
+ */
 function load(id, description, functions) {
   const program = nativeParse(description);
   const codes = program.operations.flatMap((operation) => operation.codes);
@@ -22,6 +28,8 @@ function load(id, description, functions) {
     program.members.map((name, index) => [name, { tag: `${FIELD}m${index}:`, assignments: 0, writtenFor: NONE }]),
   );
   program.literals = new Set();
+  // Such code could try to change a frozen value, and go on as if it had.
+  program.mayShare = !codes.some((code) => /catch|finally|Reflect|\\u/.test(code.source));
   codes.forEach((code, index) => {
     code.run = functions[index];
     code.lastName = /(\w*)\]?\s*$/.exec(code.source.slice(-200))[1];
@@ -31,7 +39,10 @@ function load(id, description, functions) {
   programs.set(id, program);
 }
 
-/** The field that ends the record, if the message did not pass every operation. */
+/**
+ * The field that ends the record, if the message did not pass every operation.
+ * @param {Message} current @param {number} count @returns {string}
+ */
 function runOperations(current, count) {
   const operations = current.program.operations;
   try {
@@ -51,10 +62,16 @@ function runOperations(current, count) {
     return "";
   } catch (thrown) {
     current.rollBack();
+    if (current.hasShared) {
+      // It may have failed only because a shared value is frozen, so it gets another go with its own.
+      current.mayShare = current.hasShared = false;
+      return runOperations(current, count);
+    }
     return `${FIELD}x${nativeStringify(explain(thrown, current.code))}`;
   }
 }
 
+/** @returns {string} */
 function takeRecords() {
   progress[JOB] = NONE;
   const text = records.join(RECORD);
@@ -66,6 +83,7 @@ function takeRecords() {
 /**
  * Each message's fields are its program's id, how many operations to run, and the parts that the program reads.
  * Gives a record for each of the first messages: for all, unless the results grow large or C++ says to stop.
+ * @param {string} input @returns {string}
  */
 function run(input) {
   const fields = input.split(FIELD);
@@ -87,7 +105,10 @@ function run(input) {
   return takeRecords();
 }
 
-/** After the watchdog has ended `run`: the records so far, and on request that of the message in hand. */
+/**
+ * After the watchdog has ended `run`: the records so far, and on request that of the message in hand.
+ * @param {boolean} withCurrent @returns {string}
+ */
 function recover(withCurrent) {
   if (withCurrent) {
     message.rollBack();
@@ -96,4 +117,10 @@ function recover(withCurrent) {
   return takeRecords();
 }
 
-return { load, unload: (id) => programs.delete(id), run, recover };
+/** @returns {void} */
+function forgetShared() {
+  sharedMeta.take("{}");
+  sharedVars.take("{}");
+}
+
+return { load, forgetShared, unload: (id) => programs.delete(id), run, recover };

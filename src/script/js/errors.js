@@ -2,6 +2,7 @@
 
 /** A failure in our own words. */
 class Refusal extends Error {
+  /** @param {string} message @param {string} [solution] @param {boolean} [isLimit] */
   constructor(message, solution = "", isLimit = false) {
     super(message);
     this.solution = solution;
@@ -45,6 +46,7 @@ const solutions = [
   [/readonly property|not extensible/, "Globals and built-in objects cannot be changed: declare a variable, or use vars."],
 ];
 
+/** @param {Error} error @param {string} source @returns {string} */
 function censor(error, source) {
   const text = String(error.message);
   const code = /\((?:evaluating|near) '(?:\.\.\.)?([^]*?)(?:\.\.\.)?'\)$/.exec(text)?.[1];
@@ -58,6 +60,7 @@ function censor(error, source) {
   return `${error.name}${origin}${place}; its text is left out, as it may quote data`;
 }
 
+/** @param {any} thrown @param {string} source @returns {string} */
 function wordsOf(thrown, source) {
   if (thrown instanceof Refusal) return thrown.message;
   if (!(thrown instanceof Error)) {
@@ -67,7 +70,10 @@ function wordsOf(thrown, source) {
   return thrown.name === "Error" && thrown.message ? String(thrown.message) : String(thrown);
 }
 
-/** What C++ makes an Error from. `code` is the piece of the script that ran last. */
+/**
+ * What C++ makes an Error from. `code` is the piece of the script that ran last.
+ * @param {any} thrown @param {Code} code @returns {{message: string, solution: string, isLimit: boolean}}
+ */
 function explain(thrown, code) {
   try {
     const words = wordsOf(thrown, code.source).slice(0, limits.errorLength).toWellFormed();
@@ -84,6 +90,7 @@ function explain(thrown, code) {
   }
 }
 
+/** @param {unknown} value @returns {string} */
 function kindOf(value) {
   if (value === null || value === undefined) return String(value);
   if (Array.isArray(value)) return "an array";

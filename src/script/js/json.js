@@ -12,6 +12,7 @@ class Spellings {
   /** By the double, and by the double with its key. Null where spellings disagree. */
   guesses = new Map();
 
+  /** @param {object} holder @param {string} key @param {any} value @param {string} spelling */
   note(holder, key, value, spelling) {
     if (!this.doubles.has(value)) return;
     if (!this.byPlace.has(holder)) this.byPlace.set(holder, new Map());
@@ -21,6 +22,7 @@ class Spellings {
     }
   }
 
+  /** @param {object} holder @param {string} key @param {number} value @returns {string | null | undefined} */
   find(holder, key, value) {
     if (!this.doubles.has(value)) return null;
     const inPlace = this.byPlace.get(holder)?.get(key);
@@ -31,24 +33,29 @@ class Spellings {
   }
 }
 
-/** Of the message in hand. Null while it has shown no such decimal, which is nearly always. */
+/** Of the message in hand. Null while it has shown no such decimal, which is nearly always. @type {?Spellings} */
 let spellings = null;
-/** The numbers written in the program in hand. */
+/** The numbers written in the program in hand. @type {?Set<number>} */
 let literals = null;
 
 const hintOfLongNumber = /\d(?:[\d.]{15}|[eE][+-]?\d\d\d)/;
 const longNumbers = /(?:^|[:,[])\s*(-?\d(?=[\d.]{15}|[\d.]*[eE][+-]?\d\d\d)[\d.eE+-]*)/g;
 
+/** @param {number} value @param {string} spelling @returns {boolean} */
 function isBigInteger(value, spelling) {
   return !Number.isSafeInteger(value) && spelling.length <= limits.bigIntDigits && /^-?\d+$/.test(spelling);
 }
 
+/** @param {number} value @param {string} spelling @returns {boolean} */
 function isRounded(value, spelling) {
   const digits = (text) => text.replace(/[eE].*|\D/g, "").replace(/^0+|0+$/g, "");
   return spelling.length > 100 || digits(spelling) !== digits(String(value));
 }
 
-/** Whether plain JSON.parse would lose a digit. What only looks like a number, inside a string, costs time alone. */
+/**
+ * Whether plain JSON.parse would lose a digit. What only looks like a number, inside a string, costs time alone.
+ * @param {string} text @returns {boolean}
+ */
 function findLongNumbers(text) {
   let found = false;
   for (const [, spelling] of text.matchAll(longNumbers)) {
@@ -62,6 +69,7 @@ function findLongNumbers(text) {
   return found;
 }
 
+/** @param {string} key @param {any} value @param {{source: string}} context @returns {any} */
 function revive(key, value, context) {
   if (typeof value !== "number") return value;
   if (isBigInteger(value, context.source)) return BigInt(context.source);
@@ -69,20 +77,24 @@ function revive(key, value, context) {
   return value;
 }
 
+/** @param {string} text @returns {any} */
 function read(text) {
   const hasBigInteger = hintOfLongNumber.test(text) && findLongNumbers(text);
   return hasBigInteger || spellings !== null ? nativeParse(text, revive) : nativeParse(text);
 }
 
+/** @param {string} what @param {string} solution @returns {never} */
 function refuseValue(what, solution) {
   throw new Refusal(`the result holds ${what}, which JSON cannot`, solution);
 }
 
+/** @param {number} value */
 function checkNumber(value) {
   if (Number.isFinite(value) || spellings?.doubles.has(value)) return;
   refuseValue(String(value), "Check that each field in the calculation exists and is a number; ?? gives a fallback.");
 }
 
+/** @param {any} value @param {number} depth @returns {void} */
 function checkInstance(value, depth) {
   if (typeof value.then === "function") throw noWaiting("a Promise");
   if (value instanceof Date && Number.isNaN(value.getTime())) refuseValue("an invalid Date", "Check the date's form.");
@@ -93,7 +105,10 @@ function checkInstance(value, depth) {
   for (const key of Object.keys(value)) check(value[key], depth + 1);
 }
 
-/** Throws for what JSON.stringify would drop or spoil in silence. An undefined member counts as absent. */
+/**
+ * Throws for what JSON.stringify would drop or spoil in silence. An undefined member counts as absent.
+ * @param {any} value @param {number} depth @returns {void}
+ */
 function check(value, depth) {
   if (typeof value === "number") return checkNumber(value);
   if (typeof value === "function") refuseValue("a function", "Call it, and use what it returns.");
@@ -111,7 +126,10 @@ function check(value, depth) {
   }
 }
 
-/** For a value that came from `read`. `key` is the name under which it was found, if that is known. */
+/**
+ * For a value that came from `read`. `key` is the name under which it was found, if that is known.
+ * @param {any} value @param {string} [key] @returns {string}
+ */
 function writeUnchecked(value, key = "") {
   if (spellings === null) return nativeStringify(value);
   return nativeStringify(value, function (name, member) {
@@ -122,6 +140,7 @@ function writeUnchecked(value, key = "") {
   });
 }
 
+/** @param {any} value @param {string} [key] @returns {string} */
 function write(value, key) {
   if (spellings === null && Number.isFinite(value)) return `${value}`;
   check(value, 0);

@@ -4,9 +4,23 @@
 // changed them, so an operation that fails or is stopped leaves nothing behind. The watchdog stops a script only at a
 // call or a loop: an operation takes effect in one run of plain assignments at its end.
 
+/**
+ * A Program is what `Planner` in program.cpp describes, with what `load` adds. A Code is one piece of the user's.
+ * @typedef {string | number} Key
+ * @typedef {{body: boolean, attributes: boolean, meta: boolean, vars: boolean, locals: boolean}} Reads
+ * @typedef {{source: string, label: string, showsLines: boolean, mutates: boolean, reads: Reads, path: Key[],
+ *   run: Function, lastName: string}} Code
+ * @typedef {{operations: {kind: string, into: string, codes: Code[]}[], reads: Reads, seesWholeBody: boolean,
+ *   members: Map<Key, {tag: string, assignments: number, writtenFor: number}>, literals: Set<number>,
+ *   mayShare: boolean}} Program
+ * @typedef {{path: Key[], text: string, plain?: string | number}} Edit
+ */
+
+/** @type {(value: unknown) => boolean} */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const noLocals = Object.freeze({});
 
+/** @param {any} holder @param {Key} key @param {number} depth */
 function checkHolder(holder, key, depth) {
   const isIndex = typeof key === "number";
   if (isIndex ? Array.isArray(holder) : isObject(holder)) {
@@ -25,11 +39,13 @@ function checkHolder(holder, key, depth) {
   );
 }
 
+/** @param {any} holder @param {Key} key @param {any} value */
 function put(holder, key, value) {
   if (key === "__proto__") define(holder, key, value);
   else holder[key] = value;
 }
 
+/** @param {any} body @param {Edit} edit */
 function assign(body, { path, text, plain }) {
   let holder = body;
   const last = path.length - 1;
@@ -45,12 +61,18 @@ function assign(body, { path, text, plain }) {
   spellings?.note(holder, String(path[last]), value, text);
 }
 
-/** True if reading back its JSON would give the same value. */
+/**
+ * True if reading back its JSON would give the same value.
+ * @param {unknown} value @returns {boolean}
+ */
 function isPlain(value) {
   return typeof value === "string" || (typeof value === "number" && value !== 0 && Math.abs(value) < 2 ** 53);
 }
 
-/** The new text of `attributes` or `vars`, or null if it is as it was. */
+/**
+ * The new text of `attributes` or `vars`, or null if it is as it was.
+ * @param {string} name @param {?string} before @param {unknown} value @returns {?string}
+ */
 function changedText(name, before, value) {
   if (before === null) return null;
   if (!isObject(value)) throw new Refusal(`${name} must stay an object, and became ${kindOf(value)}`, "Assign {} to empty it.");
@@ -59,15 +81,18 @@ function changedText(name, before, value) {
 }
 
 class Message {
+  /** @param {Program} program @param {string[]} fields @param {number} at */
   constructor(program, fields, at) {
     const reads = program.reads;
     this.program = program;
     this.bodyText = reads.body ? fields[at++] : "null";
     this.attributesText = reads.attributes ? fields[at++] : "{}";
-    this.metaText = reads.meta ? fields[at++] : "{}";
-    this.varsText = reads.vars ? fields[at++] : "{}";
+    this.metaText = reads.meta ? sharedMeta.take(fields[at++]) : "{}";
+    this.varsText = reads.vars ? sharedVars.take(fields[at++]) : "{}";
     this.localsText = reads.locals ? fields[at++] : "{}";
     this.end = at;
+    this.mayShare = program.mayShare;
+    this.hasShared = false;
     /** What `set` did to the body since `bodyText`. Only the first `keptEdits` are of completed operations. */
     this.edits = [];
     this.keptEdits = 0;
@@ -78,10 +103,12 @@ class Message {
     this.forget();
   }
 
+  /** @returns {void} */
   forget() {
     this.cachedBody = this.cachedAttributes = this.cachedMeta = this.cachedVars = this.cachedLocals = undefined;
   }
 
+  /** @returns {any} */
   body() {
     if (this.cachedBody === undefined) {
       const body = read(this.bodyText);
@@ -91,20 +118,30 @@ class Message {
     return this.cachedBody;
   }
 
+  /** @returns {object} */
   attributes() {
     return (this.cachedAttributes ??= read(this.attributesText) ?? {});
   }
 
+  /** @returns {object} */
   vars() {
-    return (this.cachedVars ??= read(this.varsText) ?? {});
+    return (this.cachedVars ??= this.parse(sharedVars, this.varsText));
   }
 
+  /** @param {SharedPart} part @param {string} text @returns {object} */
+  parse(part, text) {
+    const shared = this.mayShare ? part.valueFor(text) : undefined;
+    this.hasShared ||= shared !== undefined;
+    return shared ?? read(text) ?? {};
+  }
+
+  /** @param {Code} code @returns {any} */
   call(code) {
     this.code = code;
     const reads = code.reads;
     const body = reads.body ? this.body() : undefined;
     const attributes = reads.attributes ? this.attributes() : undefined;
-    const meta = reads.meta ? (this.cachedMeta ??= read(this.metaText) ?? {}) : undefined;
+    const meta = reads.meta ? (this.cachedMeta ??= this.parse(sharedMeta, this.metaText)) : undefined;
     const vars = reads.vars ? this.vars() : undefined;
     const locals = reads.locals ? (this.cachedLocals ??= read(this.localsText) ?? noLocals) : noLocals;
     if (code.mutates) this.forget();
@@ -112,6 +149,7 @@ class Message {
     return run(body, attributes, meta, vars, locals.error, locals.item, locals.index, locals.params);
   }
 
+  /** @param {Code} code @returns {boolean} */
   filter(code) {
     const verdict = this.call(code);
     if (typeof verdict === "boolean") return verdict;
@@ -121,6 +159,7 @@ class Message {
     );
   }
 
+  /** @param {Code[]} codes */
   set(codes) {
     for (let index = 0; index < codes.length; ++index) {
       const code = codes[index];
@@ -135,6 +174,7 @@ class Message {
     this.keptEdits = this.edits.length;
   }
 
+  /** @param {Code[]} codes */
   evaluate(codes) {
     let values = "";
     for (const code of codes) {
@@ -144,11 +184,14 @@ class Message {
     this.values = values;
   }
 
+  /** @param {Code} code @param {string} into */
   function(code, into) {
     this.code = code;
     const { reads, mutates } = code;
     const attributesBefore = mutates && reads.attributes ? writeUnchecked(this.attributes()) : null;
-    const varsBefore = into || (mutates && reads.vars) ? writeUnchecked(this.vars()) : null;
+    const varsGiven = into || (mutates && reads.vars) ? this.vars() : null;
+    const varsAreShared = varsGiven !== null && varsGiven === sharedVars.frozen;
+    const varsBefore = varsGiven === null ? null : varsAreShared ? this.varsText : writeUnchecked(varsGiven);
     let bodyBefore = mutates && reads.body ? writeUnchecked(this.body()) : null;
 
     let [result, body, attributes, vars] = this.call(code);
@@ -162,7 +205,7 @@ class Message {
     }
     if (into && isObject(vars)) vars = { ...vars, [into]: result };
     const attributesAfter = changedText("attributes", attributesBefore, attributes);
-    const varsAfter = changedText("vars", varsBefore, vars);
+    const varsAfter = varsAreShared && vars === varsGiven ? null : changedText("vars", varsBefore, vars);
     if (bodyAfter === bodyBefore) bodyAfter = null;
     if (bodyAfter !== null || varsAfter !== null) this.forget();
 
@@ -182,13 +225,16 @@ class Message {
     }
   }
 
-  /** Undoes an operation that did not reach its end. */
+  /** Undoes an operation that did not reach its end. @returns {void} */
   rollBack() {
     this.edits.length = this.keptEdits;
     this.forget();
   }
 
-  /** The count of completed operations, then a tagged field for each change. See `read_record` in wire.cpp. */
+  /**
+   * The count of completed operations, then a tagged field for each change. See `read_record` in wire.cpp.
+   * @returns {string}
+   */
   record() {
     let record = `${this.completed}${this.values}`;
     if (this.newBody) record += `${FIELD}b${this.bodyText}`;
@@ -197,7 +243,10 @@ class Message {
     return this.edits.length === 0 ? record : record + this.editedMembers();
   }
 
-  /** Each member of the body that `set` touched, once, in the order in which they were first touched. */
+  /**
+   * Each member of the body that `set` touched, once, in the order in which they were first touched.
+   * @returns {string}
+   */
   editedMembers() {
     const edits = this.edits;
     let fields = "";

@@ -1,13 +1,16 @@
 // Shapes the global object that every script shares, then freezes it, so that no message leaves a trace for the next.
 
+/** @param {string} what @returns {Refusal} */
 function noWaiting(what) {
   return new Refusal(`scripts cannot wait or do I/O, so ${what} is not available`, "Use an http or exec step.");
 }
 
+/** @param {object} holder @param {string} name @param {unknown} value */
 function replace(holder, name, value) {
   Object.defineProperty(holder, name, { value, writable: true, configurable: true });
 }
 
+/** @param {string[]} names @param {(name: string) => Refusal} refusal */
 function refuseGlobals(names, refusal) {
   for (const name of names) {
     const refuse = function () {
@@ -17,6 +20,7 @@ function refuseGlobals(names, refusal) {
   }
 }
 
+/** @returns {void} */
 function removeWhatOutlivesAMessage() {
   for (const name of ["Atomics", "FinalizationRegistry", "SharedArrayBuffer", "WeakRef", "WebAssembly"]) {
     delete globalThis[name];
@@ -31,7 +35,10 @@ function removeWhatOutlivesAMessage() {
   refuseGlobals(["eval"], () => new Refusal("scripts cannot run text as code", "Write the code in the script."));
 }
 
-/** Has `make` stand between scripts and a built-in constructor. */
+/**
+ * Has `make` stand between scripts and a built-in constructor.
+ * @param {string} name @param {(inputs: any[], construct: () => any, original: any) => any} make
+ */
 function interceptConstructor(name, make) {
   const original = globalThis[name];
   const proxy = new Proxy(original, {
@@ -44,6 +51,7 @@ function interceptConstructor(name, make) {
 
 const errorNames = Object.getOwnPropertyNames(globalThis).filter((name) => name.endsWith("Error"));
 
+/** @returns {void} */
 function markAuthoredErrors() {
   for (const name of errorNames) {
     interceptConstructor(name, (_, construct) => {
@@ -55,6 +63,7 @@ function markAuthoredErrors() {
 }
 
 // The watchdog cannot look in while a built-in runs, so those that can take gigabytes in one call are asked first.
+/** @returns {void} */
 function guardHugeAllocations() {
   const allow = (bytes) => {
     if (!(bytes > limits.memoryBytes)) return;
@@ -84,6 +93,7 @@ function guardHugeAllocations() {
   }
 }
 
+/** @returns {void} */
 function keepDigitsInScriptsJson() {
   replace(BigInt.prototype, "toJSON", function () {
     return rawJSON(String(this));
@@ -91,11 +101,15 @@ function keepDigitsInScriptsJson() {
   replace(JSON, "parse", (text, reviver) => (reviver ? nativeParse(text, reviver) : read(String(text))));
 }
 
+/** @param {object} holder @param {Key} key @param {unknown} value */
 function define(holder, key, value) {
   Object.defineProperty(holder, key, { value, writable: true, enumerable: true, configurable: true });
 }
 
-/** A frozen prototype would also forbid `error.name = ...` and `counts.constructor = ...` on what inherits from it. */
+/**
+ * A frozen prototype would also forbid `error.name = ...` and `counts.constructor = ...` on what inherits from it.
+ * @param {object} prototype @param {string[]} names
+ */
 function allowShadowing(prototype, names) {
   for (const name of names) {
     const { value, configurable, writable } = Object.getOwnPropertyDescriptor(prototype, name) ?? {};
@@ -125,6 +139,7 @@ const unreachedRoots = [
   new Intl.Segmenter().segment("")[Symbol.iterator](),
 ];
 
+/** @param {unknown[]} roots */
 function freezeAll(roots) {
   const reached = new Set(roots);
   for (const each of reached) {
