@@ -1,0 +1,1 @@
+millrace_benchmark(steps_bench millrace_admin)
