@@ -1,1 +1,1 @@
-millrace_tests(nodes millrace_nodes millrace_broker)
+millrace_tests(nodes millrace_admin)

@@ -8,16 +8,13 @@ namespace millrace::test {
 
 World::World()
     : service([](const net::HttpRequest& /*request*/) { return net::HttpResponse{.body = R"({"ok":true})"}; }),
-      capture_([this](log::Level /*level*/, std::string_view line) { logged.append(line) += '\n'; }),
-      host_{.loop = loop,
-            .scripts = scripts_,
-            .http = *this,
-            .embedded_broker = [this]() -> sqs::Api& { return network; },
-            .routes = [this]() -> engine::HttpRoutes& { return routes_; },
-            .embedded_url = broker.options().base_url,
-            .print = [this](std::string_view line) { return print(line); },
-            .on_failure = [this](auto /*pipeline*/, auto /*id*/,
-                                 const engine::Failure& failure) { failures.push_back(failure); }} {}
+      capture_([this](log::Level /*level*/, std::string_view line) { logged.append(line) += '\n'; }) {
+  host.network = &network;
+  host.service = [this](const net::Origin& /*origin*/, const net::HttpRequest& request) { return serve(request); };
+  host.host().on_failure = [this](auto /*pipeline*/, auto /*id*/, const engine::Failure& failure) {
+    failures.push_back(failure);
+  };
+}
 
 void World::start(const std::string& yaml) {
   const engine::Loaded loaded = engine::load(yaml, {nodes::all()});
@@ -53,16 +50,6 @@ void World::put(const std::string& queue, sqs::OutgoingMessage message) {
   block_on(loop, broker.send_message(queue, message));
 }
 
-std::vector<sqs::ReceivedMessage> World::messages(const std::string& queue) {
-  std::vector<sqs::ReceivedMessage> all;
-  for (std::optional<broker::Position> from = 0; from;) {
-    broker::PeekPage page = broker.peek({queue, *from, 1000});
-    for (broker::PeekedMessage& peeked : page.messages) all.push_back(std::move(peeked.message));
-    from = page.next;
-  }
-  return all;
-}
-
 Strings World::bodies(const std::string& queue) {
   Strings all;
   for (sqs::ReceivedMessage& message : messages(queue)) all.push_back(std::move(message.body));
@@ -70,24 +57,15 @@ Strings World::bodies(const std::string& queue) {
 }
 
 net::HttpResponse World::request(net::HttpRequest request) {
-  return block_on(loop, routes_.serve(request));
+  return block_on(loop, host.routes.serve(request));
 }
 
-Task<net::HttpResponse> World::send(const net::Origin& /*origin*/, const net::HttpRequest& request,
-                                    Duration /*timeout*/) {
+Task<net::HttpResponse> World::serve(const net::HttpRequest& request) {
   calls.push_back(request);
   most_calls_at_once = std::max(most_calls_at_once, ++calls_at_once_);
   const std::shared_ptr<void> leave(nullptr, [this](void* /*nothing*/) { --calls_at_once_; });
   co_await Sleep(loop, service_delay);
   co_return service(request);
-}
-
-Future<> World::print(std::string_view line) {
-  printed.emplace_back(line);
-  Promise<> written(loop);
-  Future<> future = written.future();
-  written.set({});
-  return future;
 }
 
 }  // namespace millrace::test

@@ -7,11 +7,9 @@
 
 #include <gmock/gmock.h>
 
+#include "admin/rehearsal/virtual_host.hpp"
 #include "base/log.hpp"
 #include "base/task_group.hpp"
-#include "base/virtual_loop.hpp"
-#include "broker/broker.hpp"
-#include "engine/http_routes.hpp"
 #include "engine/runtime.hpp"
 #include "support/faulty_sqs.hpp"
 
@@ -24,7 +22,7 @@ using testing::IsEmpty;
 using testing::Not;
 
 /// The real engine and broker on a virtual clock. Pipelines reach the broker through `network`.
-class World : public testing::Test, private net::HttpTransport {
+class World : public testing::Test {
  protected:
   World();
 
@@ -35,13 +33,13 @@ class World : public testing::Test, private net::HttpTransport {
   void feed(const Strings& bodies);
 
   void put(const std::string& queue, sqs::OutgoingMessage message);
-  /// Hidden ones too, oldest first.
-  std::vector<sqs::ReceivedMessage> messages(const std::string& queue);
+  std::vector<sqs::ReceivedMessage> messages(const std::string& queue) { return host.messages_on(queue); }
   Strings bodies(const std::string& queue);
   net::HttpResponse request(net::HttpRequest request);
 
-  VirtualLoop loop;
-  broker::Broker broker{loop, {}};
+  admin::VirtualHost host;
+  VirtualLoop& loop = host.loop;
+  broker::Broker& broker = host.broker;
   FaultySqs network{loop, broker};
 
   /// What `http` steps call. It takes `service_delay` to answer.
@@ -50,22 +48,18 @@ class World : public testing::Test, private net::HttpTransport {
   std::vector<net::HttpRequest> calls;
   int most_calls_at_once = 0;
 
-  Strings printed;
+  Strings& printed = host.printed;
   std::string logged;
   std::vector<engine::Failure> failures;
 
  private:
-  Task<net::HttpResponse> send(const net::Origin& origin, const net::HttpRequest& request, Duration timeout) override;
-  Future<> print(std::string_view line);
+  Task<net::HttpResponse> serve(const net::HttpRequest& request);
 
   int calls_at_once_ = 0;
   log::Capture capture_;
-  script::Runner scripts_{loop, script::Runner::Threads::none};
-  engine::HttpRoutes routes_{loop};
-  engine::Host host_;
 
  protected:
-  engine::Runtime runtime{host_};
+  engine::Runtime runtime{host.host()};
 };
 
 }  // namespace millrace::test
