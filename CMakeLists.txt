@@ -18,10 +18,10 @@ find_package(simdjson REQUIRED)
 # Each layer includes only those before it.
 set(layers base net aws sqs broker delivery codec script engine nodes admin cli)
 foreach(layer IN LISTS layers)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
+
+include(cmake/packaging.cmake)
 
 if(MILLRACE_TESTS)
   enable_testing()

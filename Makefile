@@ -26,12 +26,14 @@ test: program
 	cmake --build --preset sanitize
 	ctest --preset sanitize
 	node --test tests/e2e/*.test.mjs
+	npm --prefix console test
 
-lint: node_modules
+lint: node_modules console/node_modules
 	@tools/install-packages build test lint
 	tools/format --check
 	tools/check-layers
 	npx eslint --max-warnings 0 .
+	npm --prefix console run lint
 	tools/tidy
 
 bench: program
@@ -54,6 +56,8 @@ clean:
 	rm -rf build node_modules console/node_modules
 
 node_modules: package-lock.json
+console/node_modules: console/package-lock.json
+node_modules console/node_modules:
 	@tools/install-packages build
-	npm ci --silent
+	cd $(@D) && npm ci --include=dev --no-audit --no-fund
 	@touch $@
