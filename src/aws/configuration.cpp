@@ -85,7 +85,7 @@ std::string Configuration::custom_url(const std::string& service) const {
   // An emulator serves every service on one port, but an endpoint of AWS's own, such as a VPC endpoint, serves one.
   const bool shared =
       !settings_.endpoint.empty() && read_host(net::parse_url(settings_.endpoint).origin.host).service.empty();
-  const std::string emulator = shared ? settings_.endpoint : "";
+  std::string emulator = shared ? settings_.endpoint : "";
   if (is_on("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "ignore_configured_endpoint_urls")) return emulator;
   return first_set({variable("AWS_ENDPOINT_URL_" + to_upper(service)), emulator, variable("AWS_ENDPOINT_URL"),
                     services_.get(service + ".endpoint_url"), profile_.get("endpoint_url")});
