@@ -54,7 +54,7 @@ class JsonScanner {
     return valid;
   }
 
-  bool container(char closer, int depth) {
+  bool container(unsigned char closer, int depth) {
     if (depth > max_nesting) return fail(too_deep);
     ++at_;
     skip_blanks();
@@ -122,7 +122,7 @@ class JsonScanner {
   unsigned char peek() const { return at_ < text_.size() ? text_[at_] : 0; }
   bool at_digit() const { return peek() >= '0' && peek() <= '9'; }
 
-  bool take(char expected) {
+  bool take(unsigned char expected) {
     if (peek() != expected) return false;
     ++at_;
     return true;
