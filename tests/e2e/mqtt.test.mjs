@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { describe, it } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { freePort, mosquitto } from "./support/mosquitto.mjs";
 import { Sqs } from "./support/network.mjs";
 import { folder, millrace, run, until } from "./support/program.mjs";
@@ -23,15 +22,17 @@ async function subscribed(t, yaml, options) {
 }
 
 describe("mqtt", { concurrency: 3 }, () => {
-  it("keeps its connection through a run that outlasts the keep-alive", async (t) => {
-    const broker = await mosquitto(t);
+  it("keeps its connection alive while it holds an acknowledgement back", async (t) => {
+    const broker = await mosquitto(t, "log_type all");
     const service = await gate(t, { failing: 0 });
     const bridge = await subscribed(t, file(broker, "keep_alive: 5s, backoff: {max: 1s}", `[${service.step}, print]`));
     await broker.publish("plant/a", numbered(2));
-    await sleep(9000);
+    await bridge.logged(/answered 500/);
+    await broker.server.logged(/Sending PUBLISH[^]*Received PINGREQ/);
+    assert.doesNotMatch(broker.server.stderr, /Received PUBACK/);
     service.failing = undefined;
+    await broker.server.logged(/Received PUBACK[^]*Received PUBACK/);
     assert.deepEqual(await bridge.prints(2), [{ n: 0 }, { n: 1 }]);
-    assert.doesNotMatch(broker.server.stderr, /exceeded timeout/);
   });
 
   for (const protocol of ["5", "3.1.1"]) {
