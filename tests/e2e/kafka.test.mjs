@@ -18,7 +18,7 @@ pipelines:
 `;
 const records = (values, partition = 0) => values.map((value) => ({ value, partition }));
 
-describe("kafka", { concurrency: 4 }, () => {
+describe("kafka", { concurrency: 5 }, () => {
   it("loses nothing to kill -9, and a FIFO queue gets each record once, in its partition's order", async (t) => {
     const cluster = await kafka(t, 2);
     const service = await gate(t, { holding: 60 });
@@ -89,6 +89,20 @@ describe("kafka", { concurrency: 4 }, () => {
     assert.deepEqual(await bridge.prints(1), [{ n: 0 }]);
     assert.doesNotMatch(bridge.stderr, /-secret/);
     assert.equal(await bridge.stop(), 0);
+  });
+
+  it("stops although its cluster is gone and a commit is outstanding", async (t) => {
+    const cluster = await kafka(t);
+    await cluster.produce(records(numbered(1)));
+    const yaml = file(cluster, "", "[print]").replace(quickly, "session.timeout.ms: 300000, auto.commit.interval.ms: 300000");
+    const bridge = await run(t, yaml, { args: ["--grace", "1s"] });
+    await bridge.prints(1);
+    await cluster.crash();
+    await bridge.logged(/Network Error.*Check `broker`/);
+    bridge.stop();
+    await until("the exit", () => bridge.status !== undefined);
+    assert.equal(bridge.status, 0);
+    assert.match(bridge.stderr, /did not confirm the last commit/);
   });
 
   it("is checked offline", async (t) => {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <future>
 #include <span>
+#include <thread>
 
 #include <librdkafka/rdkafka.h>
 
@@ -32,6 +34,16 @@ KafkaConfig config_with(const KafkaProperties& properties) {
                 "See CONFIGURATION.md in librdkafka's documentation.");
   }
   return config;
+}
+
+/// With a commit outstanding and the cluster gone, librdkafka waits for as long as a session lasts. That must hold up
+/// neither the other pipelines nor the exit.
+void destroy_client(rd_kafka_t* client) {
+  std::packaged_task<void()> destroy(
+      [client] { rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
+  const std::future<void> destroyed = destroy.get_future();
+  std::thread(std::move(destroy)).detach();
+  destroyed.wait_for(500ms);
 }
 
 std::string bytes_at(const void* start, std::size_t size) {
@@ -166,8 +178,7 @@ KafkaConsumer::KafkaConsumer(Loop& loop, std::string label, const KafkaPropertie
                 "Check the trigger's `tls` files and its `options`.");
   }
   std::ignore = config.release();  // NOLINT(bugprone-unused-return-value): the client owns it now
-  // Closing would block the loop; `close` does it without.
-  client_.reset(client, [](rd_kafka_t* done) { rd_kafka_destroy_flags(done, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
+  client_.reset(client, destroy_client);
   rd_kafka_poll_set_consumer(client);
   events_ = watched(rd_kafka_queue_get_consumer(client));
 }

@@ -12,7 +12,7 @@
 
 struct rd_kafka_s;
 struct rd_kafka_queue_s;
-struct rd_kafka_topic_partition_list_s;
+struct rd_kafka_topic_partition_list_s;  // NOLINT(readability-identifier-naming): librdkafka's name
 
 namespace millrace::nodes {
 

@@ -133,7 +133,8 @@ struct MqttConnection::Client {
     if (code == MOSQ_ERR_SUCCESS) return;
     const std::string reason = as_clause(mosquitto_strerror(code));
     if (options.tls && !library_error.empty()) {
-      fail(ErrorType::tls, library_error, "Check the files under `tls`, and that the certificate names the `broker`.");
+      fail(ErrorType::tls, library_error,
+           "Check the files under `tls`, that the port takes TLS, and that the certificate names the `broker`.");
     } else {
       fail(ErrorType::network, reason,
            "Check `broker`, whether its port needs `tls`, and that no other client has this `client_id`.");

@@ -96,6 +96,7 @@ class MqttTrigger final : public StreamTrigger {
 
   Task<> drain(Time deadline) override {
     begin_drain();
+    if (dialling_) running_.cancel();
     return join_by(pipeline().loop(), running_, deadline);
   }
 
@@ -120,7 +121,9 @@ class MqttTrigger final : public StreamTrigger {
 
   Task<> read_until_stopped() {
     MqttConnection connection(*pipeline().host().io, options_);
+    dialling_ = true;
     co_await connection.connect();
+    dialling_ = false;
     bool announced = false;
     for (Pace pace; !draining() && !pipeline().paused();) {
       StreamBatch batch;
@@ -139,6 +142,8 @@ class MqttTrigger final : public StreamTrigger {
 
   MqttOptions options_;
   std::optional<Error> trouble_;
+  /// It holds no message, and may wait minutes for a host that does not answer.
+  bool dialling_ = false;
   TaskGroup running_;
 };
 

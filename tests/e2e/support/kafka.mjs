@@ -15,6 +15,7 @@ export async function kafka(t, partitions = 1) {
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
     address: (await lines.next()).value,
+    crash: () => child.kill("SIGKILL") && once(child, "close"),
     async produce(records) {
       child.stdin.write(`${JSON.stringify(records)}\n`);
       assert.equal((await lines.next()).value, "done");
