@@ -82,10 +82,18 @@ Task<> run_until_stopped(net::IoLoop& loop, const RunOptions& options, engine::L
   log::info("stopped");
 }
 
+/// Whatever reads JSON logs must not meet a line of another kind.
+std::shared_ptr<const engine::Definition> load_first(const RunOptions& options, const engine::LoadOptions& how) {
+  if (options.service.log_format != "json") return load_and_report(options.file, how);
+  const engine::Loaded loaded = engine::load_file(options.file, how);
+  engine::log_problems(loaded.problems, options.file);
+  return loaded.definition;
+}
+
 ExitStatus run(const RunOptions& options) {
   options.service.configure_log();
   const engine::LoadOptions load_options{.types = nodes::all(), .local = options.local};
-  std::shared_ptr<const engine::Definition> file = load_and_report(options.file, load_options);
+  std::shared_ptr<const engine::Definition> file = load_first(options, load_options);
   if (!file) return bad_usage;
   net::IoLoop loop;
   block_on(loop, run_until_stopped(loop, options, load_options, std::move(file)));

@@ -37,6 +37,13 @@ Loaded load_file(const std::string& path, LoadOptions options) {
   return load(read_file(path), beside(path, std::move(options)));
 }
 
+void log_problems(const Problems& problems, const std::string& path) {
+  for (const Problem& problem : problems.all()) {
+    log::write(problem.severity == Problem::Severity::error ? log::Level::error : log::Level::warn,
+               problem.describe(path));
+  }
+}
+
 Deployment::Deployment(Host& host, std::string path, LoadOptions options, Duration grace)
     : host_(host),
       path_(std::move(path)),
@@ -89,10 +96,7 @@ Task<> Deployment::reload() {
 
 std::shared_ptr<const Definition> Deployment::load_and_log(std::string_view text) const {
   const Loaded loaded = load(text, options_);
-  for (const Problem& problem : loaded.problems.all()) {
-    log::write(problem.severity == Problem::Severity::error ? log::Level::error : log::Level::warn,
-               problem.describe(path_));
-  }
+  log_problems(loaded.problems, path_);
   if (!loaded.definition) throw Error(ErrorType::configuration, path_ + " has errors", "Correct them, and try again.");
   return loaded.definition;
 }

@@ -9,6 +9,7 @@ namespace millrace::engine {
 
 /// Reads the file at `path`, and the files that it names from there. Throws if it cannot be read.
 Loaded load_file(const std::string& path, LoadOptions options);
+void log_problems(const Problems& problems, const std::string& path);
 
 /// Keeps a Runtime running what a file on disk says.
 class Deployment {

@@ -95,7 +95,7 @@ pipelines: {worker: {trigger: {sqs: {queue: orders, wait_time: 1s}}, steps: [{ht
     let seen;
     const downstream = await serve(t, (request, response) => response.end(JSON.stringify((seen = request.headers))));
     const file = `
-queues: {first: {}, second: {}}
+queues: {first: {dead_letter: {queue: dead, after: 1}}, second: {}, dead: {}}
 pipelines:
   intake: {trigger: {http: /orders}, steps: [{sqs_send: first}]}
   relay: {trigger: {sqs: first}, steps: [{sqs_send: {queue: second, attributes: {other: x}}}]}
@@ -111,6 +111,7 @@ pipelines:
     for (const line of service.stderr.trim().split("\n")) {
       assert.deepEqual(Object.keys(JSON.parse(line)), ["time", "level", "message"]);
     }
+    assert.match(service.stderr, /"warning","message":"millrace.yaml:2:/);
     assert.equal(service.console, undefined);
   });
 
