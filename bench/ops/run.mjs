@@ -1,11 +1,11 @@
 // What being watched costs the engine, and how the queue browser does at scale. Exits with 1 if a target is missed.
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Console, embedded } from "../../tests/e2e/support/console.mjs";
 import { Sqs } from "../../tests/e2e/support/network.mjs";
 import { broker } from "../../tests/e2e/support/program.mjs";
-import { drain, scoped, startMillrace, workloads } from "../pipeline/rig.mjs";
+import { cpuSeconds, drain, scoped, startEndpoint, startMillrace, workloads } from "../pipeline/rig.mjs";
 
-const rounds = 5;
 const median = (values) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
 
 function row(label, value, unit, most) {
@@ -16,34 +16,51 @@ function row(label, value, unit, most) {
 
 /** What each does every second. Prometheus usually scrapes every 15 to 60. */
 const watchers = {
-  nobody: { calls: [] },
   "a scrape": { calls: ["GET /metrics"], most: 3 },
   "an open console": { calls: ["GET /api/pipelines", "GET /api/queues", "GET /api/failures", "GET /api/file"], most: 5 },
 };
 
-async function watch(service, calls) {
+/** Gives a function that makes the calls once. */
+async function looker(service, calls) {
   const [, url, token] = await service.logged(/console listening on (\S+)\/#token=(\w+)/);
-  const headers = { Authorization: `Bearer ${token}` };
   const api = new Console({ console: url }, token);
-  for (; service.status === undefined; await sleep(1000)) {
-    // The process is killed once it has finished, perhaps in the middle of a call.
-    const replies = await Promise.all(calls.map((call) => api.send(call, { headers }))).catch(() => []);
+  const headers = { Authorization: `Bearer ${token}` };
+  return async () => {
+    const replies = await Promise.all(calls.map((call) => api.send(call, { headers })));
     if (replies.some(({ status }) => status !== 200)) throw new Error(JSON.stringify(replies));
-  }
+  };
+}
+
+/** The CPU seconds of one look, taken on an idle process, where nothing else blurs them. */
+function costOfLooking(calls) {
+  const looks = 1000;
+  return scoped(async (scope) => {
+    const endpoint = await startEndpoint(scope, { count: 1, quietMs: 250_000 });
+    const service = startMillrace(scope, endpoint, workloads.consume);
+    const look = await looker(service, calls);
+    const before = cpuSeconds(service.child);
+    for (let done = 0; done < looks; done++) await look();
+    return (cpuSeconds(service.child) - before) / looks;
+  });
+}
+
+async function keepLooking(service, calls) {
+  const look = await looker(service, calls);
+  // The process is killed once it has finished, perhaps in the middle of a call.
+  for (; service.status === undefined; await sleep(1000)) await look().catch((error) => assert.ok(error.code, error));
 }
 
 async function overhead() {
-  console.log(`Consuming 300,000 orders of 1 KiB, 20 ms a call; the median of ${rounds} rounds`);
-  const results = Object.fromEntries(Object.keys(watchers).map((name) => [name, []]));
-  for (let round = 0; round < rounds; round++) {
-    for (const [name, { calls }] of Object.entries(watchers)) {
-      const start = (scope, endpoint) => watch(startMillrace(scope, endpoint, workloads.consume), calls);
-      results[name].push((await drain(start, { count: 300_000 })).cpu);
-    }
-  }
-  for (const [name, { most }] of Object.entries(watchers)) {
-    row(`CPU for each message, watched by ${name}`, median(results[name]), "µs");
-    if (most) row("  more than unwatched", 100 * (median(results[name]) / median(results.nobody) - 1), "%", most);
+  console.log("Consuming 300,000 orders of 1 KiB, 20 ms a call, and being looked at every second");
+  const consume = (calls) =>
+    drain((scope, endpoint) => keepLooking(startMillrace(scope, endpoint, workloads.consume), calls), { count: 300_000 });
+  const alone = await consume([]);
+  row("CPU for each message, unwatched", alone.cpu, "µs");
+  for (const [name, { calls, most }] of Object.entries(watchers)) {
+    const cost = await costOfLooking(calls);
+    row(`with ${name}`, (await consume(calls)).cpu, "µs");
+    row("  CPU for each look", 1000 * cost, "ms");
+    row("  as a share of what consuming takes in a second", (100 * cost) / ((alone.cpu * alone.rate) / 1e6), "%", most);
   }
 }
 
