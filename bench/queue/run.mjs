@@ -69,8 +69,8 @@ try {
   // Two sizes show whether memory depends on the size.
   await round(sqs, cwd, count / 5);
   await round(sqs, cwd, count);
-  await round(sqs, cwd, count / 5, 1000);
-  await round(sqs, cwd, count / 15, 1);
+  await round(sqs, cwd, count / 3, 1000);
+  await round(sqs, cwd, count / 3, 1);
 } finally {
   await broker.stop("SIGKILL");
   rmSync(cwd, { recursive: true });

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { millrace } from "./support/program.mjs";
+import { millrace, run, until } from "./support/program.mjs";
 import { lines, numbered, numbersIn, queues } from "./support/queue.mjs";
 
 const bodiesOf = (messages) => messages.map(({ Body }) => Body);
@@ -93,6 +93,8 @@ describe("millrace queue", { concurrency: 3 }, () => {
       [["load", "q", "a.txt", "missing.txt"], "", /could not read missing.txt/],
       [["send", "q"], '{"a":1}\n{"a":\n', /standard input, read as json_lines: .*line 2/],
       [["send", "q"], "fine\nbell\u0007\n", /record 2 of standard input/],
+      [["load", "q"], '{"body":"b","attributes":{"a":{"value":"b"}}}', /lacks its `type`/],
+      [["send", "q"], '```json\n{"a":1}\n```\n', /Markdown/],
       [["redrive", "q", "--where", "body.("], "", /--where/],
       [["redrive", "q", "--where", ""], "", /--where is empty/],
     ]) {
@@ -125,6 +127,18 @@ describe("millrace queue", { concurrency: 3 }, () => {
       ["folder", "url", "variable", "key"],
     );
     assert.match((await millrace(["queue", "list", "--data", "."], { cwd })).stderr, /not a broker's data folder/);
+  });
+
+  test("shows why a dead letter died", async (t) => {
+    const { cwd } = await run(
+      t,
+      `queues: {q: {visibility_timeout: 1s, dead_letter: {queue: dead, after: 1}}, dead: {}}
+pipelines: {work: {trigger: {sqs: q}, steps: [{id: check, fail: out of stock}]}}`,
+    );
+    const queue = (...args) => millrace(["queue", ...args, "--data", "millrace-data"], { cwd });
+    await queue("send", "q", "{}");
+    const peek = async () => (await queue("peek", "dead", "--where", "meta.failure.pipeline === 'work'")).stdout;
+    assert.match(await until("a dead letter", peek), /from q\n {2}failed at .* pipeline work, step .*check.*out of stock/);
   });
 
   test("completes commands, options and choices in bash", async () => {

@@ -36,14 +36,15 @@ codec::Encoding guess_encoding(std::string_view name, std::string_view start) {
   if (path.extension() == ".gz") path = path.stem();
   const std::string extension = path.extension();
   if (extension == ".csv" || extension == ".tsv") return csv;
-  if (extension == ".jsonl" || extension == ".ndjson") return json_lines;
 
   const std::string_view content = content_of(start);
   const std::string_view line = content.substr(0, content.find_first_of("\r\n"));
+  if (extension == ".jsonl" || extension == ".ndjson") return trim(line) == "[" ? json_array : json_lines;
   if (content.starts_with('{')) return is_utf8(line) && !codec::find_json_flaw(line) ? json_lines : json_object;
   if (extension == ".txt" || extension == ".log") return string_line;
   if (content.starts_with('[')) return json_array;
-  if (extension == ".json") return json_lines;
+  // JSON that was pasted with its Markdown fence is then refused as such, and not sent line by line.
+  if (extension == ".json" || content.starts_with("```")) return json_lines;
   return content.starts_with('<') ? text : string_line;
 }
 

@@ -54,6 +54,16 @@ void write_dump_record(JsonWriter& json, const admin::Found& found) {
   json.end_object();
 }
 
+sqs::MessageAttributes attributes_in(const Value& object) {
+  for (const auto& [name, attribute] : object.members()) {
+    if (attribute.kind() == Value::Kind::object && !(attribute.member("type") && attribute.member("value"))) {
+      throw Error(ErrorType::decode, "an attribute lacks its `type` or its `value`",
+                  R"(Write it as {"type": "String", "value": "text"}.)");
+    }
+  }
+  return engine::attributes_from_value(object, {});
+}
+
 std::string shortened(std::string_view body) {
   if (body.size() <= short_body_bytes) return std::string(body);
   std::size_t end = short_body_bytes;
@@ -88,7 +98,7 @@ sqs::OutgoingMessage from_dump_record(const Value& record) {
   for (const auto& [name, value] : record.members()) {
     if (value.kind() == Value::Kind::null || value.bytes().empty()) continue;
     if (name == "body") message.body = value.bytes();
-    if (name == "attributes") message.attributes = engine::attributes_from_value(value, {});
+    if (name == "attributes") message.attributes = attributes_in(value);
     if (name == "groupId") message.group_id = value.bytes();
     if (name == "traceHeader") message.system_attributes["AWSTraceHeader"] = {"String", std::string(value.bytes())};
   }

@@ -261,7 +261,7 @@ class Sender {
       state.whole += input.size();
     }
     // What has been read may be well ahead of what a rate has let go.
-    if (read_ > 0) state.part = state.part / read_ * confirmed_;
+    if (read_ > 0) state.part = state.part * (1000 * confirmed_ / read_) / 1000;
     return state;
   }
 

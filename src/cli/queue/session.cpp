@@ -135,7 +135,7 @@ void Session::open_folder() {
   const auto opened = std::make_shared<broker::Broker>(loop_, broker::BrokerOptions{.data_folder = options_.data});
   inspector_ = admin::Inspector::of(*opened);
   api_ = opened;
-  whereabouts_ = "in " + options_.data;
+  whereabouts_ = "in the folder " + options_.data;
 }
 
 void Session::connect_to_endpoint(const std::string& endpoint) {
