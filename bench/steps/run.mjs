@@ -66,7 +66,8 @@ pipelines: {p: {trigger: {http: /}, steps: [${rows[name]}]}}`,
   const paths = sizes.map((size) => join(bodyFolder, `${size}.${name.includes("of text") ? "txt" : "json"}`));
   const driver = spawn(join(root, "build/release/steps_bench"), ["steps.yaml", ...paths], { cwd, timeout: 30_000, stdio: ["ignore", "pipe", "ignore"] });
   const [output, [status]] = await Promise.all([text(driver.stdout), once(driver, "close")]);
-  if (status !== 0) throw new Error(`${name}: ${status === null ? "it took over 30 s" : output}`);
+  if (status === null) return sizes.map(() => Infinity); // It was stopped after 30 s.
+  if (status !== 0) throw new Error(`${name}: ${output}`);
   return output.trim().split("\n").map(Number);
 }
 

@@ -66,27 +66,41 @@ void Wire::append_scope(Entry& entry) {
     append_value(scope.body);
   }
   if (plan.reads.attributes) append_value(scope.attributes);
-  if (plan.reads.meta) append_unless_known(scope.meta, shared_.meta);
-  if (plan.reads.vars) append_unless_known(scope.vars, shared_.vars);
+  if (plan.reads.meta) append_shared(scope.meta);
+  if (plan.reads.vars) append_shared(scope.vars);
   if (plan.reads.locals) append_value(scope.locals);
-  // Last, since a job that is refused must leave no trace.
-  if (plan.reads.meta) shared_.meta = scope.meta;
-  if (plan.reads.vars) shared_.vars = scope.vars;
 }
 
-void Wire::append_unless_known(const Value& value, const Value& known) {
-  constexpr std::size_t smallest_shared = 512;
+void Wire::append_shared(const Value& value) {
+  // Small values would only push others out, and what is kept counts against the scripts' memory.
+  constexpr std::size_t smallest = std::size_t{2} << 10U;
+  constexpr std::size_t largest = std::size_t{2} << 20U;
   const std::string_view text = value.bytes();
-  if (text.size() >= smallest_shared && text.data() == known.bytes().data() && text.size() == known.bytes().size()) {
-    input_ += field_separator;
-  } else {
-    append_value(value);
-    jobs_until_shared_ = entries_.size() + 1;
+  if (text.size() < smallest || text.size() > largest) return append_value(value);
+  const auto letter = [](std::size_t slot) { return static_cast<char>('a' + slot); };
+  for (std::size_t slot = 0; slot < shared_.slots.size(); ++slot) {
+    const std::string_view kept = shared_.slots[slot].value.bytes();
+    if (kept.data() != text.data() || kept.size() != text.size()) continue;
+    input_ += {field_separator, '#', letter(slot)};
+    return;
   }
+  const std::size_t slot = shared_.next++ % shared_.slots.size();
+  shared_.slots[slot] = {value, entries_.size()};
+  append_value(value, std::string{'=', letter(slot)});
 }
 
-void Wire::append_value(const Value& value) {
+Wire::Shared Wire::shared_after(std::size_t taken) const {
+  Shared shared = shared_;
+  for (Shared::Slot& slot : shared.slots) {
+    if (slot.brought_by >= taken) slot.value = {};
+    slot.brought_by.reset();
+  }
+  return shared;
+}
+
+void Wire::append_value(const Value& value, std::string_view prefix) {
   input_ += field_separator;
+  input_ += prefix;
   const std::size_t start = input_.size();
   if (value.is_string()) {
     append_json_quoted(input_, value.bytes());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,10 +13,16 @@ namespace millrace::script {
 /// The text in which a batch of jobs goes to js/batch.js, and the text in which their outcomes come back.
 class Wire {
  public:
-  /// What js/shared.js holds once it has had the batch so far. A large value that comes again is not sent again.
+  /// The large values that js/shared.js keeps. One that comes again is not sent again.
   struct Shared {
-    Value meta;
-    Value vars;
+    struct Slot {
+      Value value;
+      /// The job of this batch that brings it, if one does.
+      std::optional<std::size_t> brought_by;
+    };
+
+    std::array<Slot, 16> slots;
+    std::size_t next = 0;
   };
 
   explicit Wire(Shared known) : shared_(std::move(known)) {}
@@ -25,8 +32,8 @@ class Wire {
 
   std::size_t size() const { return entries_.size(); }
   const std::string& input() const { return input_; }
-  /// Once JavaScript has taken at least so many of the jobs. Empty if that leaves it in doubt.
-  Shared shared_after(std::size_t taken) const { return taken >= jobs_until_shared_ ? shared_ : Shared(); }
+  /// What JavaScript is sure to keep once it has taken at least so many of the jobs.
+  Shared shared_after(std::size_t taken) const;
   /// Of the first jobs, in order.
   std::vector<Outcome> read_outcomes(std::string_view output) const;
 
@@ -38,13 +45,12 @@ class Wire {
   };
 
   void append_scope(Entry& entry);
-  void append_value(const Value& value);
-  void append_unless_known(const Value& value, const Value& known);
+  void append_value(const Value& value, std::string_view prefix = {});
+  void append_shared(const Value& value);
   static Outcome read_record(const Entry& entry, std::string_view record);
   static void apply_changes(const Entry& entry, std::span<const MemberText> changes, Outcome& outcome);
 
   Shared shared_;
-  std::size_t jobs_until_shared_ = 0;
   std::vector<Entry> entries_;
   std::string input_;
 };

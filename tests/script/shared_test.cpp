@@ -5,7 +5,7 @@ namespace {
 
 /// Large enough to be shared.
 Value large_object(const std::string& members) {
-  return json("{" + members + R"(,"pad":")" + std::string(600, 'x') + "\"}");
+  return json("{" + members + R"(,"pad":")" + std::string(3000, 'x') + "\"}");
 }
 
 /// As the items of a loop would: each must fare as the first does, which has a copy of its own.
@@ -44,10 +44,13 @@ TEST(SharedScope, LongNumbersKeepTheirDigits) {
 }
 
 TEST(SharedScope, AnotherValueOrARefusedMessageInBetweenMixesNothingUp) {
-  const std::vector<Value> values{large_object(R"("n":0)"), large_object(R"("n":1)")};
-  for (const int n : {0, 0, 1, 0, 1, 1}) {
+  // More than can be kept.
+  std::vector<Value> values(20);
+  for (std::size_t n = 0; n < values.size(); ++n) values[n] = large_object("\"n\":" + std::to_string(n));
+  for (int turn = 0; turn < 60; ++turn) {
+    const int n = turn * 7 % (turn < 20 ? 3 : 20);
     const Outcome refused = outcome_of({set("n", "vars.n + item")},
-                                       {.body = json("{}"), .vars = values[1 - n], .locals = Value::string("\xFF")});
+                                       {.body = json("{}"), .vars = values[19 - n], .locals = Value::string("\xFF")});
     EXPECT_TRUE(refused.failure);
     for (int item = 0; item < 4; ++item) {
       EXPECT_EQ(outcome_of({evaluate("vars.n")}, {.vars = values[n]}).values.at(0), json(std::to_string(n)));

@@ -117,10 +117,4 @@ function recover(withCurrent) {
   return takeRecords();
 }
 
-/** @returns {void} */
-function forgetShared() {
-  sharedMeta.take("{}");
-  sharedVars.take("{}");
-}
-
-return { load, forgetShared, unload: (id) => programs.delete(id), run, recover };
+return { load, forgetShared: () => keptParts.clear(), unload: (id) => programs.delete(id), run, recover };

@@ -87,8 +87,8 @@ class Message {
     this.program = program;
     this.bodyText = reads.body ? fields[at++] : "null";
     this.attributesText = reads.attributes ? fields[at++] : "{}";
-    this.metaText = reads.meta ? sharedMeta.take(fields[at++]) : "{}";
-    this.varsText = reads.vars ? sharedVars.take(fields[at++]) : "{}";
+    this.metaPart = reads.meta ? takePart(fields[at++]) : emptyPart;
+    this.varsPart = reads.vars ? takePart(fields[at++]) : emptyPart;
     this.localsText = reads.locals ? fields[at++] : "{}";
     this.end = at;
     this.mayShare = program.mayShare;
@@ -125,14 +125,14 @@ class Message {
 
   /** @returns {object} */
   vars() {
-    return (this.cachedVars ??= this.parse(sharedVars, this.varsText));
+    return (this.cachedVars ??= this.parse(this.varsPart));
   }
 
-  /** @param {SharedPart} part @param {string} text @returns {object} */
-  parse(part, text) {
-    const shared = this.mayShare ? part.valueFor(text) : undefined;
+  /** @param {Part} part @returns {object} */
+  parse(part) {
+    const shared = this.mayShare ? part.sharedValue() : undefined;
     this.hasShared ||= shared !== undefined;
-    return shared ?? read(text) ?? {};
+    return shared ?? read(part.text) ?? {};
   }
 
   /** @param {Code} code @returns {any} */
@@ -141,7 +141,7 @@ class Message {
     const reads = code.reads;
     const body = reads.body ? this.body() : undefined;
     const attributes = reads.attributes ? this.attributes() : undefined;
-    const meta = reads.meta ? (this.cachedMeta ??= this.parse(sharedMeta, this.metaText)) : undefined;
+    const meta = reads.meta ? (this.cachedMeta ??= this.parse(this.metaPart)) : undefined;
     const vars = reads.vars ? this.vars() : undefined;
     const locals = reads.locals ? (this.cachedLocals ??= read(this.localsText) ?? noLocals) : noLocals;
     if (code.mutates) this.forget();
@@ -190,8 +190,8 @@ class Message {
     const { reads, mutates } = code;
     const attributesBefore = mutates && reads.attributes ? writeUnchecked(this.attributes()) : null;
     const varsGiven = into || (mutates && reads.vars) ? this.vars() : null;
-    const varsAreShared = varsGiven !== null && varsGiven === sharedVars.frozen;
-    const varsBefore = varsGiven === null ? null : varsAreShared ? this.varsText : writeUnchecked(varsGiven);
+    const varsAreShared = varsGiven !== null && varsGiven === this.varsPart.frozen;
+    const varsBefore = varsGiven === null ? null : varsAreShared ? this.varsPart.text : writeUnchecked(varsGiven);
     let bodyBefore = mutates && reads.body ? writeUnchecked(this.body()) : null;
 
     let [result, body, attributes, vars] = this.call(code);
@@ -220,7 +220,7 @@ class Message {
       this.newAttributes = true;
     }
     if (varsAfter !== null) {
-      this.varsText = varsAfter;
+      this.varsPart = new Part(varsAfter);
       this.newVars = true;
     }
   }
@@ -239,7 +239,7 @@ class Message {
     let record = `${this.completed}${this.values}`;
     if (this.newBody) record += `${FIELD}b${this.bodyText}`;
     if (this.newAttributes) record += `${FIELD}a${this.attributesText}`;
-    if (this.newVars) record += `${FIELD}v${this.varsText}`;
+    if (this.newVars) record += `${FIELD}v${this.varsPart.text}`;
     return this.edits.length === 0 ? record : record + this.editedMembers();
   }
 

@@ -7,35 +7,45 @@ function freezeDeeply(value) {
   return Object.freeze(value);
 }
 
-/** One part of the scope, as the latest message had it. */
-class SharedPart {
-  text = "{}";
-  /** Freezing costs about as much as parsing does, so it waits for this sign of a loop. */
-  isRepeated = false;
-  /** @type {any} */
-  frozen = undefined;
-
-  /** An empty field stands for the same text again. @param {string} field @returns {string} */
-  take(field) {
-    this.isRepeated = field === "";
-    if (!this.isRepeated) {
-      this.text = field;
-      this.frozen = undefined;
-    }
-    return this.text;
+/** The text of a message's `vars` or `meta`, which later messages may have too. */
+class Part {
+  /** @param {string} text */
+  constructor(text) {
+    this.text = text;
+    /** Freezing costs about as much as parsing does, so it waits for this sign of a loop. */
+    this.isRepeated = false;
+    /** @type {any} */
+    this.frozen = undefined;
   }
 
-  /** The frozen value of `text`, or undefined if the message must parse its own. @param {string} text @returns {any} */
-  valueFor(text) {
+  /** Undefined if the message must parse its own. @returns {any} */
+  sharedValue() {
     // The spellings of long decimals belong to one message.
-    if (!this.isRepeated || spellings !== null || text !== this.text) return undefined;
+    if (!this.isRepeated || spellings !== null) return undefined;
     if (this.frozen === undefined) {
-      const value = read(text);
+      const value = read(this.text);
       this.frozen = spellings === null ? freezeDeeply(value) : null;
     }
     return this.frozen ?? undefined;
   }
 }
 
-const sharedMeta = new SharedPart();
-const sharedVars = new SharedPart();
+const emptyPart = new Part("{}");
+/** By the letter of their slot. @type {Map<string, Part>} */
+const keptParts = new Map();
+
+/**
+ * A field is JSON, or `=`, a slot's letter and the JSON to keep there, or `#` and the letter of a slot.
+ * @param {string} field @returns {Part}
+ */
+function takePart(field) {
+  if (field[0] === "#") {
+    const part = keptParts.get(field[1]);
+    part.isRepeated = true;
+    return part;
+  }
+  if (field[0] !== "=") return new Part(field);
+  const part = new Part(field.slice(2));
+  keptParts.set(field[1], part);
+  return part;
+}
