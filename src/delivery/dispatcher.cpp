@@ -154,7 +154,7 @@ Task<> Dispatcher::run(std::vector<Delivery*> deliveries, Time started) {
 void Dispatcher::conclude(Held& held, Time now) {
   held.stage = Held::Stage::waiting;
   if (!held.failure) {
-    breaker_.succeeded(held);
+    breaker_.succeeded(held, now);
     report_outage(held);
     succeed(held, now);
   } else if (options_.outage_breaker && held.failure->is_outage() && held.lease->status() == Lease::Status::held) {

@@ -12,7 +12,8 @@ constexpr Backoff between_tries{500ms, 10s};
 /// Time enough for an outage that has just begun to show itself in other messages.
 constexpr Duration onset = 1s;
 constexpr Duration patience_for_each = 30s;
-constexpr Duration longest_patience = 1h;
+/// Any longer, and a message could expire before it had used up its receives.
+constexpr Duration longest_patience = 2h;
 constexpr std::size_t most_paths = 64;
 constexpr std::size_t most_poison = 10'000;
 
@@ -21,15 +22,19 @@ bool could_be_poison(const Error& error) {
   return error.type == ErrorType::unavailable || error.type == ErrorType::timeout;
 }
 
+bool says_it_is_down(const Error& error) {
+  return error.aws_code == "ServiceUnavailable";
+}
+
 }  // namespace
 
-void OutageBreaker::succeeded(const Suspect& message) {
-  const auto path = std::ranges::find(successes_, message.steps_passed, &std::pair<StepSet, std::uint64_t>::first);
+void OutageBreaker::succeeded(const Suspect& message, Time now) {
+  const auto path = std::ranges::find(successes_, message.steps_passed, &Success::path);
   if (path != successes_.end()) {
-    path->second = std::max(path->second, message.run);
+    *path = {message.steps_passed, std::max(path->run, message.run), now};
   } else {
     if (successes_.size() == most_paths) successes_.pop_front();
-    successes_.emplace_back(message.steps_passed, message.run);
+    successes_.push_back({message.steps_passed, message.run, now});
   }
   if ((message.steps_passed & failing_step_) != 0 && message.run >= streak_began_in_) {
     streak_.clear();
@@ -49,6 +54,9 @@ void OutageBreaker::keep(Suspect& message, Time now) {
   if (streak_.empty()) {
     streak_began_in_ = message.run;
     streak_began_at_ = now;
+    streak_is_doubtful_ = std::ranges::any_of(successes_, [&](const Success& success) {
+      return (success.path & message.step_failed) != 0 && success.at + onset > message.first_failed_at;
+    });
   }
   streak_.insert(message.message.message_id);
   failing_step_ = message.step_failed;
@@ -95,8 +103,8 @@ OutageBreaker::Verdict OutageBreaker::judge(Suspect& message, Time now) {
 }
 
 bool OutageBreaker::has_later_success(const Suspect& message) const {
-  return std::ranges::any_of(successes_, [&](const auto& path) {
-    return (path.first & message.step_failed) != 0 && path.second > message.run;
+  return std::ranges::any_of(successes_, [&](const Success& success) {
+    return (success.path & message.step_failed) != 0 && success.run > message.run;
   });
 }
 
@@ -104,6 +112,7 @@ bool OutageBreaker::has_later_success(const Suspect& message) const {
 Time OutageBreaker::end_of_patience(const Suspect& message) const {
   const Time latest = message.first_failed_at + longest_patience;
   if (is_open() || streak_.empty() || !could_be_poison(*message.failure)) return latest;
+  if (says_it_is_down(*message.failure) && !streak_is_doubtful_) return latest;
   // The time that it was kept through an earlier outage does not count against it.
   const Time since = std::max(message.first_failed_at, streak_began_at_);
   return std::min(since + patience_for_each * static_cast<int>(streak_.size()), latest);

@@ -43,7 +43,7 @@ class OutageBreaker {
   bool is_open() const { return next_probe_.has_value(); }
   std::size_t kept() const { return kept_.size(); }
 
-  void succeeded(const Suspect& message);
+  void succeeded(const Suspect& message, Time now);
   /// Keeps a message whose failure `is_outage`, until a review gives it back.
   void keep(Suspect& message, Time now);
   /// When a review is next needed.
@@ -53,6 +53,11 @@ class OutageBreaker {
 
  private:
   enum class Verdict { wait, run_again, give_up, poison };
+  struct Success {
+    StepSet path;
+    std::uint64_t run;
+    Time at;
+  };
 
   Verdict judge(Suspect& message, Time now);
   bool has_later_success(const Suspect& message) const;
@@ -64,13 +69,15 @@ class OutageBreaker {
   std::list<Suspect*> kept_;
   std::optional<Time> due_;
   /// The latest run that succeeded, for each path through the pipeline.
-  std::deque<std::pair<StepSet, std::uint64_t>> successes_;
+  std::deque<Success> successes_;
 
   /// The messages that have failed since one last got through `failing_step_`.
   std::set<std::string> streak_;
   StepSet failing_step_ = 0;
   std::uint64_t streak_began_in_ = 0;
   Time streak_began_at_;
+  /// The service was seen to work just before the streak's first message first failed, or since.
+  bool streak_is_doubtful_ = false;
   std::optional<Time> next_probe_;
   int probes_ = 0;
 

@@ -15,6 +15,10 @@ Error server_error() {
   return {ErrorType::unavailable, "the service answered 500"};
 }
 
+Error service_unavailable() {
+  return {ErrorType::unavailable, "the service answered 503", {}, "ServiceUnavailable"};
+}
+
 /// A service that is down for a minute from `after` on, and always fails on poison.
 Step service(World& world, Duration after, const Error& error = server_error()) {
   const Time down = world.loop.now() + after;
@@ -50,6 +54,21 @@ TEST(Outages, DeadLetterNothingAtAnyTraffic) {
       world.consume(service(world, 2s, error));
       world.run_until_done(count, 100s);
       EXPECT_THAT(world.take_bodies(world.dead_url), IsEmpty()) << count;
+    }
+  }
+}
+
+TEST(Outages, ThatLastForHoursDeadLetterNothingOnAQuietQueue) {
+  for (const Error& error : {service_unavailable(), Error(ErrorType::network, "refused")}) {
+    for (const int count : {1, 12}) {
+      World world({.visibility_timeout = 600, .dead_letter_after = 3});
+      const Time back = world.loop.now() + 5h;
+      world.put(count);
+      world.consume(world.taking(50ms, [&](const Delivery&) -> std::optional<Error> {
+        return world.loop.now() < back ? std::optional(error) : std::nullopt;
+      }));
+      world.loop.run_for(5h + 1min);
+      EXPECT_THAT(world.done, SizeIs(count));
     }
   }
 }
@@ -106,6 +125,15 @@ TEST(Poison, AloneIsDeadLetteredInTheEnd) {
   world.loop.run_for(100s);
   EXPECT_THAT(world.take_bodies(world.dead_url), SizeIs(1));
   EXPECT_EQ(consumer.stats().outages, 0);
+}
+
+TEST(Poison, ThatIsAnswered503BesideSuccessesIsDeadLettered) {
+  World world(impatient_queue);
+  world.put(5);
+  world.put(1, "poison");
+  world.consume(world.taking(50ms, failing("poison", service_unavailable())));
+  world.loop.run_for(100s);
+  EXPECT_THAT(world.take_bodies(world.dead_url), SizeIs(1));
 }
 
 TEST(Poison, DoesNotKeepTheBreakerOpen) {

@@ -13,7 +13,9 @@ Error status_error(const net::HttpRequest& request, const net::Origin& origin, i
   std::string message = fmt::format("{} {} answered {}", request.method, net::to_string(origin), status);
   if (status == 429)
     return {ErrorType::throttled, std::move(message), "Set the trigger's `rate`, or lower `max_in_flight`."};
-  if (status >= 500) return {ErrorType::unavailable, std::move(message)};
+  // By this code the outage breaker knows that the service as a whole is down, whatever the message.
+  if (status == 502 || status == 503) return {ErrorType::unavailable, std::move(message), {}, "ServiceUnavailable"};
+  if (status >= 500 || status == 408) return {ErrorType::unavailable, std::move(message)};
   if (status == 401 || status == 403)
     return {ErrorType::http, std::move(message), "Check the credentials in the step's `headers`."};
   if (status < 400)
