@@ -97,3 +97,14 @@ pipelines:
   const { stderr } = await millrace(["check", "a.yaml"], { cwd: folder(t, { "a.yaml": yaml }) });
   for (const cause of [/name alone/, /`max_size` must be a size/, /lower `above`/]) assert.match(stderr, cause);
 });
+
+test("an outage of S3 stops the polling, which resumes by itself", async (t) => {
+  const s3 = Object.assign(await fakeS3(t, { "bodies/a": "{}" }), { down: true });
+  const yaml = "queues: {in: {}}\npipelines: {read: {trigger: {sqs: {queue: in, large_bodies: bodies}}, steps: [print]}}";
+  const service = await run(t, yaml, { env: s3.env });
+  await new Sqs(service.broker).send("in", Array(40).fill(pointer("a")), marked());
+  await service.logged(/polling stops/);
+  s3.down = false;
+  await service.logged(/the outage is over/);
+  await service.prints(40);
+});

@@ -105,3 +105,13 @@ test("an encoding of one record reads the object whole, up to a limit", async (t
   await service.logged(/more than 33554432 bytes.*read whole/);
   await left(1);
 });
+
+test("an outage of S3 stops the polling, which resumes by itself", async (t) => {
+  const { s3, service, sqs, left } = await reading(t, { "uploads/a": "{}" }, "encoding: json_object");
+  s3.down = true;
+  await sqs.send("events", Array(40).fill(s3Event("a")));
+  await service.logged(/polling stops/);
+  s3.down = false;
+  await service.logged(/the outage is over/);
+  await left(0);
+});

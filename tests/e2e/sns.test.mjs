@@ -1,7 +1,7 @@
 // `unwrap: sns`, wherever a queue is read.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Sqs } from "./support/network.mjs";
+import { serve, Sqs } from "./support/network.mjs";
 import { run, until } from "./support/program.mjs";
 import { snsEnvelope } from "./support/s3.mjs";
 
@@ -42,4 +42,13 @@ pipelines:
   assert.deepEqual((await service.prints(2))[1], [[{ id: "1" }], "Hello"]);
   await sqs.send("pulled", [snsEnvelope({ n: 1 })]);
   assert.deepEqual((await service.prints(3))[2], [{ n: 1 }, messageId]);
+});
+
+test("a trace context inside the envelope reaches an `http` step", async (t) => {
+  const url = await serve(t, (request, response) => response.end(request.headers.traceparent ?? "none"));
+  const steps = `[{http: "${url}"}, print]`;
+  const service = await run(t, `queues: {in: {}}\npipelines: {call: {trigger: {sqs: {queue: in, unwrap: sns}}, steps: ${steps}}}`);
+  const Value = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+  await new Sqs(service.broker).send("in", [snsEnvelope({}, { MessageAttributes: { traceparent: { Type: "String", Value } } })]);
+  assert.deepEqual(await service.prints(1), [Value]);
 });

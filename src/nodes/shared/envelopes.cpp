@@ -51,6 +51,7 @@ Task<Contents> EnvelopeOpener::open(const sqs::ReceivedMessage& message, const P
   BodyFetcher::Fetched fetched = co_await fetcher_->fetch(queue, std::move(*pointer));
   contents.body = std::move(fetched.body);
   contents.place = std::move(fetched.place);
+  contents.from_s3 = true;
   codec::remove_pointer_mark(contents.attributes);
   co_return contents;
 }

@@ -23,6 +23,7 @@ struct Contents {
   std::optional<Value> sns;
   /// See BodyFetcher::Fetched.
   Semaphore::Permit place;
+  bool from_s3 = false;
 };
 
 /// It outlives its calls and their Contents.

@@ -118,7 +118,8 @@ void QueueTrigger::conclude(delivery::Delivery& delivery, const Source& source, 
   delivery.steps_passed = source.steps_passed;
   if (!ending.failure) return;
   delivery.failure = ending.failure->error;
-  delivery.step_failed = source.step_failed;
+  // With no step to get through, no success could end an outage.
+  delivery.step_failed = source.step_failed != 0 ? source.step_failed : delivery::every_step;
 }
 
 void QueueTrigger::write_queue_meta(JsonWriter& meta) const {
@@ -133,8 +134,8 @@ void QueueSource::write_meta(JsonWriter& meta) const {
 }
 
 std::string_view QueueSource::traceparent() const {
-  const auto found = message_.attributes.find("traceparent");
-  return found == message_.attributes.end() ? std::string_view() : found->second.value;
+  const auto found = attributes->find("traceparent");
+  return found == attributes->end() ? std::string_view() : found->second.value;
 }
 
 std::optional<Holding> QueueSource::holding(const std::string& receipt_handle) const {

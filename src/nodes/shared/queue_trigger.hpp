@@ -65,11 +65,14 @@ class QueueTrigger : public Trigger {
   delivery::Consumer consumer_;
 };
 
+/// To the outage breaker, a trigger's own reading from S3 is one more step.
+inline constexpr delivery::StepSet reading_from_s3 = delivery::StepSet{1} << 63U;
+
 /// One message from a QueueTrigger.
 class QueueSource : public Source {
  public:
   QueueSource(const QueueTrigger& trigger, const sqs::ReceivedMessage& message, WallTime fired)
-      : Source(fired), trigger_(trigger), message_(message) {}
+      : Source(fired), attributes(&message.attributes), trigger_(trigger), message_(message) {}
 
   std::string_view id() const override { return message_.message_id; }
   void write_meta(JsonWriter& meta) const override;
@@ -81,6 +84,8 @@ class QueueSource : public Source {
 
   /// `meta.sns`, if it came in SNS's envelope.
   std::optional<Value> sns;
+  /// The sender's, which an envelope may have held.
+  const sqs::MessageAttributes* attributes;
 
  private:
   const QueueTrigger& trigger_;

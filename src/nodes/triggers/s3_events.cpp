@@ -76,6 +76,7 @@ class S3EventsTrigger final : public QueueTrigger {
     delivery::Delivery& delivery = *deliveries.front();
     ObjectSource source(*this, delivery.message, pipeline().loop().wall_time());
     Result<Ending> ending = co_await attempt(read_objects(source, delivery.message));
+    if (!ending.ok()) source.step_failed = reading_from_s3;
     conclude(delivery, source, ending.ok() ? ending.value() : Ending::failed(ending.error()));
   }
 
@@ -89,6 +90,7 @@ class S3EventsTrigger final : public QueueTrigger {
       source.turn_to(object);
       const aws::ObjectAddress address{object.bucket, object.key, object.version_id, object.region};
       ObjectReader reader = co_await store_->open(holding().placement, address, size_limit());
+      source.steps_passed |= reading_from_s3;
       const Items items{.place = fmt::format("/{}", index++)};
       ending = co_await (is_read_whole() ? run_whole(reader, source, items, message.attributes)
                                          : run_as_it_comes(reader, source, items, message.attributes));

@@ -65,9 +65,14 @@ class SqsTrigger final : public QueueTrigger {
     const std::shared_ptr<EnvelopeOpener> opener = opener_;
     QueueSource source(*this, delivery.message, pipeline().loop().wall_time());
     Result<Contents> opened = co_await attempt(opener->open(delivery.message, holding().placement, settings_.format));
-    if (!opened.ok()) co_return conclude(delivery, source, Ending::failed(opened.error()));
+    if (!opened.ok()) {
+      source.step_failed = reading_from_s3;
+      co_return conclude(delivery, source, Ending::failed(opened.error()));
+    }
     const Contents& contents = opened.value();
+    if (contents.from_s3) source.steps_passed |= reading_from_s3;
     source.sns = contents.sns;
+    source.attributes = &contents.attributes;
     conclude(delivery, source,
              co_await pipeline().run_encoded(source, contents.body, settings_.format, contents.attributes));
   }
@@ -79,9 +84,11 @@ class SqsTrigger final : public QueueTrigger {
       const sqs::ReceivedMessage& message = delivery->message;
       try {
         Contents contents = co_await opener->open(message, holding().placement, settings_.format);
+        if (contents.from_s3) source.steps_passed |= reading_from_s3;
         source.add(message, codec::decode(contents.body, settings_.format), std::move(contents.attributes),
                    contents.sns);
       } catch (const Error& error) {
+        if (error.is_outage()) source.step_failed = reading_from_s3;
         source.refuse(message, {error});
       }
     }

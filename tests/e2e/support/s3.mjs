@@ -4,14 +4,15 @@ import { serve } from "./network.mjs";
 
 /**
  * Keeps `objects` by `bucket/key`: text, a Buffer, or a function that gives an iterable of pieces. `requests` lists what
- * it was asked. While `refusing`, it denies all access.
+ * it was asked. While `refusing`, it denies all access; while `down`, it answers 503.
  */
 export async function fakeS3(t, objects = {}) {
-  const s3 = { objects, requests: [], refusing: false };
+  const s3 = { objects, requests: [], refusing: false, down: false };
   const url = await serve(t, (request, response) => {
     const path = decodeURIComponent(request.url.slice(1));
     const refuse = (status, code) => response.writeHead(status).end(`<Error><Code>${code}</Code></Error>`);
     s3.requests.push(`${request.method} ${path}`);
+    if (s3.down) return refuse(503, "ServiceUnavailable");
     if (s3.refusing || !/\/s3\/aws4_request/.test(request.headers.authorization)) return refuse(403, "AccessDenied");
     if (request.method === "PUT") {
       objects[path] = request.body;
