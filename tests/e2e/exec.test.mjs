@@ -45,6 +45,7 @@ test("a worker lives on, and one that misbehaves fails only its message and is r
   const ask = async (body) => (await post(`${service.http}/work`, body)).json;
   let { pid } = await ask({});
   assert.equal((await ask({ reply: { error: "no" } })).message, "no");
+  assert.equal((await ask({ reply: { error: "no database", unavailable: true } })).type, "Service Unavailable");
   assert.equal((await ask({})).pid, pid);
   for (const [body, cause] of [
     [{ do: "crash" }, /exited with status 3/],

@@ -26,10 +26,12 @@ struct WorkerReply {
         if (content.kind() != Value::Kind::null && content.json() != "false") error = content.bytes();
       } else if (name == "drop") {
         drop = content.bytes() == "true";
+      } else if (name == "unavailable") {
+        unavailable = content.bytes() == "true";
       } else if (name == "id") {
         if (content.bytes() != id) refuse_reply("has the `id` of another message");
       } else if (name != "meta" && name != "vars") {  // A worker may change its request and send that back.
-        refuse_reply("has a key other than `id`, `body`, `attributes`, `drop` and `error`");
+        refuse_reply("has a key other than `id`, `body`, `attributes`, `drop`, `error` and `unavailable`");
       }
     }
   }
@@ -38,6 +40,7 @@ struct WorkerReply {
   std::optional<Value> attributes;
   std::optional<std::string> error;
   bool drop = false;
+  bool unavailable = false;
 };
 
 class Exec final : public Step {
@@ -83,6 +86,10 @@ class Exec final : public Step {
     std::optional<WorkerReply> reply;
     co_await pool_->ask(request_for(call, id), [&](std::string line) { reply.emplace(std::move(line), id); });
 
+    if (reply->unavailable) {
+      throw Error(ErrorType::unavailable, reply->error.value_or("a service that the worker needs is down"), {},
+                  "ServiceUnavailable");
+    }
     if (reply->error) throw Error(ErrorType::failed, std::move(*reply->error));
     if (reply->drop) co_return Ending::dropped();
     if (reply->attributes) call.message.attributes = attributes_from_value(*reply->attributes, call.message.attributes);
