@@ -27,6 +27,7 @@ describe("kafka", { concurrency: 5 }, () => {
     const first = await run(t, yaml);
     // One partition is stuck, and the other goes on to its end.
     await until("the held record", () => service.seen.includes(60) && service.seen.includes(199));
+    assert.equal((await fetch(`${first.console}/readyz`)).status, 200);
     await first.stop("SIGKILL");
     service.holding = undefined;
 

@@ -1,6 +1,8 @@
 // The `mqtt` trigger, against a real mosquitto.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { describe, it } from "node:test";
 import { freePort, mosquitto } from "./support/mosquitto.mjs";
 import { Sqs } from "./support/network.mjs";
@@ -33,6 +35,20 @@ describe("mqtt", { concurrency: 3 }, () => {
     service.failing = undefined;
     await broker.server.logged(/Received PUBACK[^]*Received PUBACK/);
     assert.deepEqual(await bridge.prints(2), [{ n: 0 }, { n: 1 }]);
+  });
+
+  it("is ready once it has subscribed, also while a step's service is down", async (t) => {
+    const readiness = async ({ console }) => (await fetch(`${console}/readyz`)).text();
+    const silent = createServer((socket) => socket.on("error", () => {}).resume()).listen(0, "127.0.0.1");
+    t.after(() => void silent.close());
+    await once(silent, "listening");
+    const waiting = await run(t, file({ address: `127.0.0.1:${silent.address().port}` }, "", "[print]"));
+    assert.match(await readiness(waiting), /^not ready/);
+
+    const broker = await mosquitto(t);
+    const bridge = await subscribed(t, file(broker, "", `[${(await gate(t, { failing: 0 })).step}]`));
+    await broker.publish("plant/a", numbered(1));
+    await until("the outage", async () => (await readiness(bridge)) === "ready\nbridge: outage (Service Unavailable)\n");
   });
 
   for (const protocol of ["5", "3.1.1"]) {

@@ -4,6 +4,7 @@
 
 #include "delivery/consumer.hpp"
 #include "engine/deployment.hpp"
+#include "nodes/streams/stream_trigger.hpp"
 
 namespace millrace::admin {
 
@@ -16,9 +17,13 @@ PipelineHealth health_of(engine::Pipeline& pipeline) {
     health.ready = health.consumer->ready || health.state == ConsumerState::paused;
   } else if (pipeline.paused()) {
     health.state = ConsumerState::paused;
-  } else if (health.trouble) {
-    health.state = ConsumerState::failing;
-    health.ready = false;
+  } else if (const auto* stream = dynamic_cast<const nodes::StreamTrigger*>(&pipeline.trigger())) {
+    health.ready = stream->is_connected();
+    if (health.trouble) {
+      health.state = health.ready && health.trouble->is_outage() ? ConsumerState::outage : ConsumerState::failing;
+    } else if (!health.ready) {
+      health.state = ConsumerState::starting;
+    }
   }
   return health;
 }

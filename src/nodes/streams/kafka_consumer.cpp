@@ -240,9 +240,7 @@ void KafkaConsumer::rebalance(bool assigned, rd_kafka_topic_partition_list_t* pa
     std::erase_if(readings_, [&](const std::unique_ptr<Reading>& reading) {
       return reading->partition.topic == entry.topic && reading->partition.number == entry.partition;
     });
-    if (!assigned || closing_) continue;
-    readings_.push_back(std::make_unique<Reading>(*this, entry));
-    trouble_.reset();
+    if (assigned && !closing_) readings_.push_back(std::make_unique<Reading>(*this, entry));
   }
   if (std::string_view(rd_kafka_rebalance_protocol(client_.get())) == "COOPERATIVE") {
     rd_kafka_error_destroy(
@@ -250,7 +248,11 @@ void KafkaConsumer::rebalance(bool assigned, rd_kafka_topic_partition_list_t* pa
   } else {
     rd_kafka_assign(client_.get(), assigned ? partitions : nullptr);
   }
-  if (assigned) log::info("{}: reading {} Kafka partitions", label_, readings_.size());
+  if (!assigned) return;
+  // Also with no partition, as when a group has more members than partitions.
+  has_joined_ = true;
+  trouble_.reset();
+  log::info("{}: reading {} Kafka partitions", label_, readings_.size());
 }
 
 void KafkaConsumer::note_failure(int code, std::string_view reason) {

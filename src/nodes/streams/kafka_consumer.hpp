@@ -66,6 +66,7 @@ class KafkaConsumer {
   /// Waits for the readers to end, as long as there is time; then commits and leaves the group.
   Task<> close(Time deadline);
   const std::optional<Error>& trouble() const { return trouble_; }
+  bool has_joined() const { return has_joined_; }
 
  private:
   friend class KafkaPartition;
@@ -81,6 +82,7 @@ class KafkaConsumer {
   std::string label_;
   Reader reader_;
   std::optional<Error> trouble_;
+  bool has_joined_ = false;
   bool closing_ = false;
   Signal activity_;
   Timer tick_;

@@ -39,6 +39,8 @@ class StreamTrigger : public Trigger {
 
   void set_paused(bool /*paused*/) override { changed_.notify_all(); }
   std::optional<Error> trouble() const override;
+  /// Whether the broker answers. A message that holds up the stream does not count against that.
+  virtual bool is_connected() const = 0;
 
  protected:
   /// What is remembered of one stream between batches.

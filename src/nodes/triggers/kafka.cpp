@@ -113,6 +113,7 @@ class KafkaTrigger final : public StreamTrigger {
   std::optional<Error> trouble() const override {
     return consumer_.trouble() ? consumer_.trouble() : StreamTrigger::trouble();
   }
+  bool is_connected() const override { return consumer_.has_joined() && !consumer_.trouble(); }
 
  private:
   Task<> read(KafkaPartition& partition) {

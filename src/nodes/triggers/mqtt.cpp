@@ -102,6 +102,7 @@ class MqttTrigger final : public StreamTrigger {
 
   std::string describe() const override { return "MQTT topic " + join(options_.topics, ", "); }
   std::optional<Error> trouble() const override { return trouble_ ? trouble_ : StreamTrigger::trouble(); }
+  bool is_connected() const override { return has_subscribed_ && !trouble_; }
 
  private:
   Task<> stay_connected() {
@@ -132,6 +133,7 @@ class MqttTrigger final : public StreamTrigger {
       }
       if (connection.is_subscribed() && !std::exchange(announced, true)) {
         trouble_.reset();
+        has_subscribed_ = true;
         log::info("{}: subscribed on {}", pipeline().name(), to_string(options_.broker));
       }
       // Left unclosed, the connection acknowledges none of the batch.
@@ -142,6 +144,7 @@ class MqttTrigger final : public StreamTrigger {
 
   MqttOptions options_;
   std::optional<Error> trouble_;
+  bool has_subscribed_ = false;
   /// It holds no message, and may wait minutes for a host that does not answer.
   bool dialling_ = false;
   TaskGroup running_;
