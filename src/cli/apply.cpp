@@ -15,7 +15,7 @@ namespace {
 struct ApplyOptions : PlanningOptions {
   void declare(Command& command) {
     PlanningOptions::declare(command);
-    command.flag("--yes", yes, "Agree to the plan's warnings, such as that of a shorter retention");
+    command.flag("--yes,-y", yes, "Agree to the plan's warnings, such as that of a shorter retention");
   }
 
   bool yes = false;

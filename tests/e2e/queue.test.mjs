@@ -96,6 +96,7 @@ describe("millrace queue", { concurrency: 3 }, () => {
       [["load", "q"], '{"body":"b","attributes":{"a":{"value":"b"}}}', /lacks its `type`/],
       [["send", "q"], '```json\n{"a":1}\n```\n', /Markdown/],
       [["redrive", "q", "--where", "body.("], "", /--where/],
+      [["redrive", "q", "--set", "attributes.a=1"], "", /only the body/],
       [["redrive", "q", "--where", ""], "", /--where is empty/],
     ]) {
       const { status, stderr } = await attempt(args, { input });

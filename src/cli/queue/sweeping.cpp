@@ -237,6 +237,10 @@ struct RedriveOptions : SweepingOptions {
       const std::size_t equals = assignment.find('=');
       if (equals == std::string_view::npos) throw Error(ErrorType::configuration, "a --set has no `=`", fix);
       std::string_view path = trim(assignment.substr(0, equals));
+      if (path.starts_with("attributes.")) {
+        throw Error(ErrorType::configuration, "--set changes only the body",
+                    "For a field of the body with that name, write body.attributes.NAME.");
+      }
       // Beside --where's `body.total`, it is what people mean.
       if (path.starts_with("body.")) path.remove_prefix(path.find('.') + 1);
       const std::string_view expression = assignment.substr(equals + 1);
