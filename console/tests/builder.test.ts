@@ -72,6 +72,30 @@ test("forms and YAML stay in step, and problems appear on their field", async ({
   await expect(button(page, "Step 1: Filter")).toBeVisible();
 });
 
+test("cases, assignments and a new queue are edited in their forms", async ({ page, millrace }) => {
+  const service = await millrace.run(yaml, { at });
+  await button(page, "Step 2: Set").click();
+  await button(page, "Add").click();
+  await field(page, "Name 2").fill("net");
+  await page.keyboard.press("Enter");
+  await field(page, "Value of net").fill("body.total");
+  await addStep(page, "switch");
+  await button(page, "Add").click();
+  await field(page, "When").nth(1).fill("body.total >");
+  await expect(field(page, "When").nth(1)).toHaveAccessibleDescription(/not valid JavaScript/);
+  await field(page, "When").nth(1).fill("body.big");
+  await button(page, "Remove Cases 1").click();
+  await addStep(page, "send", "Add a step to “body.big”");
+  await page.keyboard.type("review");
+  await page.keyboard.press("Enter");
+  await deploy(page);
+  const cases =
+    "      - switch:\n          - when: body.big\n            steps:\n              - sqs_send: review\n          - steps: []\n";
+  expect(onDisk(service)).toBe(
+    yaml.replace("0.2}", "0.2, net: body.total}").replace("billing: {}", "$&\n  review: {}") + cases,
+  );
+});
+
 test("a peeked message is tried and completed from; effects are performed only if asked", async ({
   page,
   millrace,
@@ -86,7 +110,7 @@ test("a peeked message is tried and completed from; effects are performed only i
   await page.getByRole("dialog").getByRole("button", { name: / B · / }).click();
 
   await button(page, "Step 1: Filter").click();
-  await field(page, "Condition").fill("");
+  await field(page, "Condition").press("ControlOrMeta+a");
   await page.keyboard.type("body.vo");
   await page.getByRole("option", { name: /voucher/ }).click();
   await page.keyboard.type(' === "A"');

@@ -12,7 +12,7 @@ function report(what: string, figure: string, target: string): void {
 }
 
 function spread(times: number[]): string {
-  const at = (share: number): string => times.sort((a, b) => a - b)[Math.floor(share * (times.length - 1))].toFixed(0);
+  const at = (share: number): string => times.sort((a, b) => a - b)[Math.round(share * (times.length - 1))].toFixed(0);
   return `median ${at(0.5)}, p95 ${at(0.95)} ms`;
 }
 
@@ -56,14 +56,18 @@ async function typing(page: Page, into: Locator, text: string): Promise<string> 
   return spread(await times.jsonValue());
 }
 
-/** With an empty cache, until `selector` is on the page. */
+/** With an empty cache, until `selector` is on the page; five times. */
 async function coldLoad(page: Page, address: string, selector: string): Promise<string> {
-  await page.goto("about:blank");
   const session = await page.context().newCDPSession(page);
-  await session.send("Network.clearBrowserCache");
-  await page.goto(address, { waitUntil: "commit" });
-  const time = await page.waitForFunction((wanted) => document.querySelector(wanted) && performance.now(), selector);
-  return `${Number(await time.jsonValue()).toFixed(0)} ms`;
+  const times: number[] = [];
+  while (times.length < 5) {
+    await page.goto("about:blank");
+    await session.send("Network.clearBrowserCache");
+    await page.goto(address, { waitUntil: "commit" });
+    const time = await page.waitForFunction((wanted) => document.querySelector(wanted) && performance.now(), selector);
+    times.push(Number(await time.jsonValue()));
+  }
+  return spread(times);
 }
 
 /** Of one core, over five seconds. */

@@ -7,6 +7,7 @@ import {
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { javascriptLanguage } from "@codemirror/lang-javascript";
+import { jsonLanguage } from "@codemirror/lang-json";
 import { yamlLanguage } from "@codemirror/lang-yaml";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
@@ -28,9 +29,18 @@ function completeFrom(scope: () => Scope, isTemplate: boolean): Extension {
 
 /** Left to itself, Chromium would carry the colours over in a `style` attribute, which the page's policy forbids. */
 const typeOverSelection = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, view): boolean {
-    if (inputType !== "insertText" || !data || view.state.selection.main.empty || view.state.readOnly) return false;
-    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  beforeinput(event, view): boolean {
+    // The editor's own idea of the selection may lag behind the browser's.
+    const range = getSelection()?.isCollapsed === false ? getSelection()?.getRangeAt(0) : undefined;
+    if (event.inputType !== "insertText" || !event.data || !range || view.state.readOnly) return false;
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = Math.min(view.posAtDOM(range.endContainer, range.endOffset), view.state.doc.length);
+    const insert = view.state.toText(event.data);
+    view.dispatch({
+      changes: { from, to, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input.type",
+    });
     return true;
   },
 });
@@ -45,7 +55,7 @@ export function extensionsFor(language: Language, scope: () => Scope): Extension
     template: [markTemplates, closing, onlyBraces, completeFrom(scope, true), oneLine],
     expression: [code, completeFrom(scope, false), oneLine],
     script: [code, lineNumbers(), completeFrom(scope, false)],
-    json: code,
+    json: [jsonLanguage, closing, bracketMatching()],
     yaml: [yamlLanguage, markTemplates, completeFrom(scope, true)],
     file: [yamlLanguage, markTemplates, lineNumbers(), highlightActiveLine()],
   };

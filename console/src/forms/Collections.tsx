@@ -1,9 +1,9 @@
 import { ArrowUp, Plus, X } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { FieldType } from "../api/types";
-import { keysOf, listOf, unusedName } from "../model/data";
+import { child, keysOf, listOf, unusedName } from "../model/data";
 import { all, insert, move, rename } from "../model/edits";
-import { blank } from "../model/flow";
+import { blank, firstCase } from "../model/flow";
 import { memberPlace, type Place, removeMember, write } from "../model/place";
 import { type Located, problemsUnder } from "../model/problems";
 import { edit } from "../state/draft";
@@ -23,6 +23,13 @@ export function ListControl({ type, place, labelling, problems = [] }: ControlPr
   const { element = anyText } = type;
   const items = listOf(place.value);
   const empty = blank(element) ?? "";
+  // A case with no condition takes all the rest, so a new one goes before it.
+  const endsOpen =
+    element.fields?.some(({ name }) => name === "when") && items.length > 0 && !child(items.at(-1) ?? null, "when");
+  const addition = endsOpen
+    ? insert(place.path, items.length - 1, firstCase(element))
+    : insert(place.path, items.length, empty);
+  const add = (): void => edit(all(place.prepare, addition));
   return (
     <div className="stack tight" role="group" aria-label={labelling["aria-label"]}>
       {items.map((_, index) => {
@@ -45,12 +52,7 @@ export function ListControl({ type, place, labelling, problems = [] }: ControlPr
           </div>
         );
       })}
-      <Button
-        icon={Plus}
-        tone="quiet"
-        className="add"
-        onClick={() => edit(all(place.prepare, insert(place.path, items.length, empty)))}
-      >
+      <Button icon={Plus} tone="quiet" className="add" onClick={add}>
         Add
       </Button>
     </div>

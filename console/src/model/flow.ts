@@ -145,12 +145,17 @@ export function blank(type: FieldType): Data {
   if (type.kind === "steps") return [];
   if (type.kind === "script") return "// Change body, attributes or vars, or return a new body.\n";
   if (type.kind === "list" && type.element && holdsSteps(type)) {
-    const [first, second] = [blank(type.element), blank(type.element)];
-    return [isMap(first) ? { when: "true", ...first } : first, second];
+    return [firstCase(type.element), blank(type.element)];
   }
   const filled = (type.fields ?? []).filter((field) => blank(field.type) !== null);
   if (filled[0]?.form === "whole" || filled[0]?.form === "shorthand") return blank(filled[0].type);
   return filled.length > 0 ? Object.fromEntries(filled.map((field) => [field.name, blank(field.type)])) : null;
+}
+
+/** A blank branch. If it is a case, it has a condition, so that others may follow it. */
+export function firstCase(type: FieldType): Data {
+  const branch = blank(type);
+  return isMap(branch) ? { when: "true", ...branch } : branch;
 }
 
 export function newNode(spec: NodeSpec): Data {

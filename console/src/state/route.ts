@@ -27,7 +27,11 @@ function decode(part: string): string {
 }
 
 /** The parts of the address: `["queues", "orders"]`. */
+export function routeOf(hash: string): string[] {
+  return hash.slice(2).split("/").map(decode);
+}
+
 export function useRoute(): string[] {
   const hash = useSyncExternalStore(subscribe, () => location.hash);
-  return useMemo(() => hash.slice(2).split("/").map(decode), [hash]);
+  return useMemo(() => routeOf(hash), [hash]);
 }
