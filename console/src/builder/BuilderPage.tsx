@@ -1,5 +1,5 @@
 import { FileCode, FlaskConical, SearchX, Settings2 } from "lucide-react";
-import { type ReactElement, useDeferredValue, useMemo } from "react";
+import { type ReactElement, useMemo } from "react";
 import { FileEditor } from "../editor/FileEditor";
 import { child, dataAt, idOf, keysOf, samePath } from "../model/data";
 import { findStep, type Flow, readFlow, type Section } from "../model/flow";
@@ -56,8 +56,6 @@ function Builder({ flow }: { flow: Flow }): ReactElement {
   const isDeployed = useMemo(() => JSON.stringify(deployed) === JSON.stringify(place.value), [deployed, place]);
   const step = selected && findStep(flow, selected);
   const showsSettings = !!selected && samePath(selected, place.path);
-  // Typing goes first, and the graph follows.
-  const drawn = useDeferredValue(flow);
   const start = useMemo(() => [section, name], [section, name]);
 
   const detail = (
@@ -87,7 +85,7 @@ function Builder({ flow }: { flow: Flow }): ReactElement {
         )}
       </PageHeader>
       <div className="split">
-        <FlowGraph flow={drawn} isLive={isDeployed} />
+        <FlowGraph flow={flow} isLive={isDeployed} />
         {showsYaml && <FileEditor reveal={step ? selected : start} />}
 
         {step && <StepPanel key={idOf(step.place.path) + step.name} flow={flow} step={step} />}

@@ -54,9 +54,12 @@ function Address({ step }: { step: Step }): ReactNode {
 function useStepSettings(flow: Flow, step: Step): Setting[] {
   const { stepSettings } = useSpecs();
   if (!step.number) return [];
-  // The `defaults` apply to the steps inside a container, and not to the container.
+  // The `defaults` apply to the steps inside a container, and not to the container, which has no timeout.
   const inherits = step.spec?.kind !== "branch" && step.spec?.kind !== "fan_out";
-  return settingsOf(step.place, stepSettings)
+  const fields = stepSettings.map((field) =>
+    field.name === "timeout" && !inherits ? { ...field, defaultNote: "none" } : field,
+  );
+  return settingsOf(step.place, fields)
     .filter(({ name, place }) => name !== "into" || step.spec?.result || place.value !== null)
     .map((setting) => ({
       ...setting,
