@@ -1,6 +1,6 @@
 // The broker, synced to disk, beside fauxqs in memory. Exits with 1 if a target is missed.
 //
-//   node bench/broker/run.mjs [speed] [scale] [--seconds 3] [--only WORD]
+//   node bench/broker/run.mjs [speed] [scale] [queues] [polls] [--seconds 3] [--only WORD]
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
@@ -84,12 +84,16 @@ async function speed() {
   console.log("Messages a second through send, receive and delete, on 64 connections");
   report("", "Millrace".padStart(9) + "fauxqs".padStart(9));
   for (const workload of workloads.filter(({ name }) => name.includes(options.only))) {
-    const ours = await withNewBroker((sqs) => rate(sqs, workload));
+    let [ours, theirs] = [0, 0];
+    // Other work on the machine only ever slows a run, so where there is a target each gets its best of three.
+    for (let round = 0; round < (workload.target ? 3 : 1); ++round) {
+      ours = Math.max(ours, await withNewBroker((sqs) => rate(sqs, workload)));
+      if (!workload.peerLacksIt) theirs = Math.max(theirs, await withServer(peer, (sqs) => rate(sqs, workload)));
+    }
     if (workload.peerLacksIt) {
       report(workload.name, whole(ours).padStart(9) + "-".padStart(9));
       continue;
     }
-    const theirs = await withServer(peer, (sqs) => rate(sqs, workload));
     const figures = `${whole(ours).padStart(9)}${whole(theirs).padStart(9)}${(ours / theirs).toFixed(1).padStart(7)}x`;
     report(workload.name, figures, workload.target && `${workload.target}x`, ours / theirs >= workload.target);
   }
@@ -173,9 +177,7 @@ async function scale() {
   const cold = await withFolder((folder) => startingTime(folder, (sqs) => sqs.call("ListQueues", {})));
   report("first answer from an empty folder", `${whole(cold)} ms`, "under 100", cold < 100);
   await withFolder(deepBacklog);
-  await withFolder(manyQueues);
-  await withNewBroker(manyPolls);
 }
 
-if (parts.length === 0 || parts.includes("speed")) await speed();
-if (parts.length === 0 || parts.includes("scale")) await scale();
+const all = { speed, scale, queues: () => withFolder(manyQueues), polls: () => withNewBroker(manyPolls) };
+for (const part of parts.length > 0 ? parts : Object.keys(all)) await all[part]();
