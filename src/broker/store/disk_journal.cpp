@@ -98,9 +98,12 @@ class DiskJournal final : public Journal {
  private:
   Task<> keep_writing() {
     for (;;) {
-      while (collector_.empty() && waiting_.empty()) co_await work_.wait();
-      // Whatever else is ready to run joins this commit.
-      co_await Sleep(loop_, 0s);
+      // Those who gathered during the last commit go at once, so that the disk works while the loop sends its replies.
+      if (waiting_.empty()) {
+        while (collector_.empty() && waiting_.empty()) co_await work_.wait();
+        // Whatever else is ready to run joins this commit.
+        co_await Sleep(loop_, 0s);
+      }
       Commit commit = collector_.take(loop_.wall_time());
       commit.set.sync = std::exchange(sync_wanted_, false) || commit.set.sync;
       std::vector<Promise<>> answered = std::exchange(waiting_, {});
