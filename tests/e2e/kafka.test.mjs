@@ -106,6 +106,17 @@ describe("kafka", { concurrency: 5 }, () => {
     assert.match(bridge.stderr, /did not confirm the last commit/);
   });
 
+  it("is ready again once its broker is back, also on a quiet topic", async (t) => {
+    const cluster = await kafka(t);
+    const bridge = await run(t, file(cluster, "", "[print]").replace(quickly, ""));
+    const readiness = (status) => until(`a ${status}`, async () => (await fetch(`${bridge.console}/readyz`)).status === status, 30);
+    await bridge.logged(/reading 1 Kafka/);
+    await cluster.goDown();
+    await readiness(503);
+    await cluster.comeUp();
+    await readiness(200);
+  });
+
   it("is checked offline", async (t) => {
     const options = "{enable.auto.offset.store: true, sesion.timeout.ms: 1, fetch.max.bytes: a-secret}";
     const yaml = `pipelines: {p: {trigger: {kafka: {broker: [], topic: t, options: ${options}}}, steps: [print]}}`;

@@ -11,6 +11,7 @@
 
 #include "base/log.hpp"
 #include "base/task_group.hpp"
+#include "base/value.hpp"
 
 namespace millrace::nodes {
 namespace {
@@ -167,6 +168,10 @@ KafkaConsumer::KafkaConsumer(Loop& loop, std::string label, const KafkaPropertie
   rd_kafka_conf_set_error_cb(config.get(), [](rd_kafka_t*, int code, const char* reason, void* self) {
     static_cast<KafkaConsumer*>(self)->note_failure(code, reason);
   });
+  rd_kafka_conf_set_stats_cb(config.get(), [](rd_kafka_t*, char* json, std::size_t size, void* self) {
+    static_cast<KafkaConsumer*>(self)->note_statistics({json, size});
+    return 0;
+  });
   rd_kafka_conf_set_rebalance_cb(
       config.get(), [](rd_kafka_t*, rd_kafka_resp_err_t event, rd_kafka_topic_partition_list_t* list, void* self) {
         static_cast<KafkaConsumer*>(self)->rebalance(event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS, list);
@@ -260,6 +265,14 @@ void KafkaConsumer::note_failure(int code, std::string_view reason) {
   if (only_sums_up || code == RD_KAFKA_RESP_ERR__PARTITION_EOF) return;
   trouble_ = kafka_error(code, reason);
   log::warn("{}: {}", label_, trouble_->describe());
+}
+
+/// librdkafka reports a connection that fails, but not its return, which on a quiet topic no record shows either.
+void KafkaConsumer::note_statistics(std::string_view json) {
+  if (!trouble_ || trouble_->type != ErrorType::network) return;
+  const std::optional<Value> group = Value::from_json(std::string(json)).member("cgrp");
+  const std::optional<Value> state = group ? group->member("state") : std::nullopt;
+  if (state && state->bytes() == "up") trouble_.reset();
 }
 
 }  // namespace millrace::nodes

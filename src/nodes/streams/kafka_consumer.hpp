@@ -77,6 +77,7 @@ class KafkaConsumer {
   void serve();
   void rebalance(bool assigned, rd_kafka_topic_partition_list_s* partitions);
   void note_failure(int code, std::string_view reason);
+  void note_statistics(std::string_view json);
 
   Loop& loop_;
   std::string label_;

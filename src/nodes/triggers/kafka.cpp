@@ -70,6 +70,7 @@ class KafkaTrigger final : public StreamTrigger {
           {"auto.offset.reset", start},
           {"enable.auto.offset.store", "false"},
           {"auto.commit.interval.ms", "1000"},
+          {"statistics.interval.ms", "3000"},
           {"queued.max.messages.kbytes", "8192"},
           {"security.protocol", std::string(username.empty() ? "" : "sasl_") + (files ? "ssl" : "plaintext")},
       };

@@ -13,13 +13,16 @@ export async function kafka(t, partitions = 1) {
   const child = spawn("python3", [script, `${partitions}`], { stdio: ["pipe", "pipe", "ignore"] });
   t.after(() => child.kill("SIGKILL"));
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const tell = async (command) => {
+    child.stdin.write(`${JSON.stringify(command)}\n`);
+    assert.equal((await lines.next()).value, "done");
+  };
   return {
     address: (await lines.next()).value,
     crash: () => child.kill("SIGKILL") && once(child, "close"),
-    async produce(records) {
-      child.stdin.write(`${JSON.stringify(records)}\n`);
-      assert.equal((await lines.next()).value, "done");
-    },
+    produce: tell,
+    goDown: () => tell("down"),
+    comeUp: () => tell("up"),
   };
 }
 

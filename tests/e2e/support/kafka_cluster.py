@@ -1,6 +1,7 @@
 """librdkafka's mock cluster, with one broker and the topic `orders`. Its argument is the number of partitions.
 
-It prints its address. Each line of input is a JSON list of records, which it produces and then prints `done`.
+It prints its address. Each line of input is a JSON list of records, which it produces, or "down" or "up" for the broker.
+After each it prints `done`.
 """
 import json
 import sys
@@ -26,7 +27,12 @@ cluster = c_void_p(kafka.rd_kafka_handle_mock_cluster(producer))
 kafka.rd_kafka_mock_topic_create(cluster, b"orders", int(sys.argv[1]), 1)
 print(kafka.rd_kafka_mock_cluster_bootstraps(cluster).decode(), flush=True)
 
+switches = {'"down"': kafka.rd_kafka_mock_broker_set_down, '"up"': kafka.rd_kafka_mock_broker_set_up}
 for line in sys.stdin:
+    if switch := switches.get(line.strip()):
+        switch(cluster, 1)
+        print("done", flush=True)
+        continue
     for record in json.loads(line):
         fields = [TOPIC, b"orders", FLAGS, COPY, PARTITION, record.get("partition", 0)]
         fields += [VALUE, *sized(record.get("value")), KEY, *sized(record.get("key"))]
