@@ -3,9 +3,15 @@ import { execFileSync } from "node:child_process";
 import { connect } from "node:net";
 import { test } from "node:test";
 import { post, serve, Sqs } from "./support/network.mjs";
-import { broker, run, until } from "./support/program.mjs";
+import { broker, folder, run, until } from "./support/program.mjs";
 
-const limitOpenFiles = (service, most) => execFileSync("prlimit", [`--pid=${service.child.pid}`, `--nofile=${most}`]);
+async function runWithOpenFiles(t, most, yaml) {
+  // UBSan opens a pipe to check a virtual call, and reports a fault when it cannot.
+  const cwd = folder(t, { suppressions: "vptr:millrace\n" });
+  const service = await run(t, yaml, { cwd, env: { UBSAN_OPTIONS: `suppressions=${cwd}/suppressions` } });
+  execFileSync("prlimit", [`--pid=${service.child.pid}`, `--nofile=${most}`]);
+  return service;
+}
 
 test("a relay with few open files loses nothing, and dead-letters nothing", async (t) => {
   const remote = await broker(t, { args: ["--memory"] });
@@ -14,8 +20,9 @@ test("a relay with few open files loses nothing, and dead-letters nothing", asyn
   const policy = { deadLetterTargetArn: "arn:aws:sqs:us-east-1:000000000000:dead", maxReceiveCount: 3 };
   await sqs.create("in", { VisibilityTimeout: "10", RedrivePolicy: JSON.stringify(policy) });
   const crm = await serve(t, (_request, response) => setTimeout(() => response.end("{}"), 20));
-  const relay = await run(
+  const relay = await runWithOpenFiles(
     t,
+    40,
     `
 connections: {default: {endpoint: "${remote.broker}", region: us-east-1}}
 pipelines:
@@ -24,17 +31,15 @@ pipelines:
     steps: [{http: "${crm}", into: reply}, {sqs_send: out}]
 `,
   );
-  limitOpenFiles(relay, 40);
   const bodies = Array.from({ length: 1500 }, (_, id) => ({ id }));
   await sqs.send("in", bodies);
   await until(() => `the relay; its log is:\n${relay.stderr}`, async () => (await sqs.depth("in")) === 0);
   assert.equal(new Set((await sqs.take("out")).map(({ Body }) => Body)).size, bodies.length);
-  assert.equal(await relay.stop(), 0);
+  assert.equal(await relay.stop(), 0, relay.stderr);
 });
 
 test("callers that take every open file are served again once they leave", async (t) => {
-  const service = await run(t, "queues: {q: {}}\npipelines: {p: {trigger: {http: /a}, steps: [{sqs_send: q}]}}");
-  limitOpenFiles(service, 48);
+  const service = await runWithOpenFiles(t, 48, "queues: {q: {}}\npipelines: {p: {trigger: {http: /a}, steps: [{sqs_send: q}]}}");
   const crowd = Array.from({ length: 80 }, () => connect(new URL(service.http).port, "127.0.0.1").on("error", () => {}));
   await service.logged(/open files/i);
   for (const socket of crowd) socket.destroy();
