@@ -153,7 +153,11 @@ Task<> Dispatcher::run(std::vector<Delivery*> deliveries, Time started) {
 
 void Dispatcher::conclude(Held& held, Time now) {
   held.stage = Held::Stage::waiting;
-  if (!held.failure) {
+  if (held.came_back && (held.failure || !options_.auto_delete)) {
+    ++(held.failure ? stats_.failed : stats_.succeeded);
+    held.begin_again();
+    lanes_.put_back(held);
+  } else if (!held.failure) {
     breaker_.succeeded(held, now);
     report_outage(held);
     succeed(held, now);

@@ -11,6 +11,14 @@ const std::string& Held::group() const {
   return ordered ? message.system.group_id : none;
 }
 
+void Held::begin_again() {
+  message.body = std::move(came_back->body);
+  message.attributes = std::move(came_back->attributes);
+  message.system = std::move(came_back->system);
+  came_back.reset();
+  failure.reset();
+}
+
 Holdings::Holdings(Loop& loop, Queue& queue, const ConsumerOptions& options, ConsumerStats& stats,
                    std::function<void()> changed)
     : queue_(queue), loop_(loop), options_(options), stats_(stats), changed_(std::move(changed)), changes_(loop) {}
@@ -21,7 +29,9 @@ Held* Holdings::add(sqs::ReceivedMessage message, std::optional<Seconds> timeout
   const auto [place, is_new] = held_.try_emplace(fresh->message.message_id);
   if (!is_new) {
     Held& known = *place->second;
+    const bool handed_back = known.stage == Held::Stage::running && known.lease->status() == Lease::Status::rescheduled;
     known.lease.emplace(queue_, std::move(fresh->message.receipt_handle), timeout);
+    if (handed_back) known.came_back = std::make_unique<sqs::ReceivedMessage>(std::move(fresh->message));
     if (known.stage == Held::Stage::deleting) known.lease->expect_deletion();
     return nullptr;
   }

@@ -19,6 +19,8 @@ struct Held : Suspect {
 
   /// Empty unless order matters.
   const std::string& group() const;
+  /// Becomes the delivery that `came_back`.
+  void begin_again();
 
   Stage stage = Stage::waiting;
   bool ordered = false;
@@ -27,6 +29,8 @@ struct Held : Suspect {
   /// Has the newest receipt handle.
   std::optional<Lease> lease;
   std::optional<Task<>> deletion;
+  /// A step handed the message back, and it was received again before that run had ended.
+  std::unique_ptr<sqs::ReceivedMessage> came_back;
 };
 
 /// Owns a consumer's messages, and tells SQS what became of each.

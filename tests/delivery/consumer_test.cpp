@@ -151,6 +151,24 @@ TEST(Duplicates, AMessageThatArrivesTwiceRunsOnceAndItsNewestHandleDeletesIt) {
   EXPECT_EQ(world.stored(), 0);
 }
 
+TEST(Duplicates, AMessageThatAStepHandsBackRunsAgainEvenIfItComesBeforeTheRunEnds) {
+  World world;
+  world.put(1);
+  std::vector<int> receives;
+  world.consume(
+      [&](Delivery& delivery) -> Task<> {
+        receives.push_back(*delivery.message.system.receive_count);
+        Queue& queue = world.replicas.front().queue;
+        const std::string& handle = delivery.message.receipt_handle;
+        co_await (receives.size() < 3 ? queue.change_visibility(handle, 0s) : queue.delete_message(handle));
+        co_await Sleep(world.loop, 200ms);
+      },
+      {.auto_delete = false});
+  world.loop.run_for(2s);
+  EXPECT_THAT(receives, ElementsAre(1, 2, 3));
+  EXPECT_EQ(world.stored(), 0);
+}
+
 TEST(LeastPrivilege, AnUnknownTimeoutCostsOneWarningAndNoDuplicate) {
   World world({.visibility_timeout = 2});
   world.network.refuse = on(Action::get_attributes, denied());
