@@ -57,6 +57,8 @@ function rateBetween({ deletedByTenthOfSecond: deleted }, from, to) {
   return ((deleted[to] - deleted[from]) * 10) / (to - from);
 }
 
+const laterRate = (result, from) => rateBetween(result, from, result.deletedByTenthOfSecond.length - 2);
+
 async function speed() {
   heading("300,000 orders of 1 KiB, 20 ms a call");
   for (const [workload, calls] of Object.entries({ consume: 0.21, relay: 0.315 })) {
@@ -77,12 +79,12 @@ async function scale() {
   heading("Consuming, under other conditions");
   const plain = await ours("consume", { count: backlog, quietMs: 2500 });
   show("a backlog that appears on an idle queue", plain);
-  const full = rateBetween(plain, 10, plain.deletedByTenthOfSecond.length - 2);
-  target("% of full speed from 0.7 to 1 s", (100 * rateBetween(plain, 7, 10)) / full, 0, { least: 90 });
+  target("% of full speed from 0.7 to 1 s", (100 * rateBetween(plain, 7, 10)) / laterRate(plain, 10), 0, { least: 90 });
   target("ms from the start to the first call", plain.firstCallMs, 0, { most: 100 });
   const secure = await ours("consume", { count: backlog, quietMs: 2500, tls: true });
   show("the same over TLS", secure);
   target("% of the plain rate", (100 * secure.rate) / plain.rate, 0, { least: 80 });
+  row("  % after 2.5 s, when most handshakes are over", number((100 * laterRate(secure, 25)) / laterRate(plain, 25)));
   const deep = await ours("consume", { count: 4 * backlog });
   show("a backlog of 1,200,000", deep);
   target("MiB", deep.memory, 0, { most: 200 });

@@ -13,7 +13,8 @@ namespace millrace::delivery {
 /// the number that make progress at once.
 class ConcurrencyLimit {
  public:
-  static constexpr std::size_t most = 16'384;
+  /// A run takes over 10 KiB, which the byte budget does not count.
+  static constexpr std::size_t most = 4096;
 
   /// Automatic, starting from `least`, unless it is `fixed`.
   ConcurrencyLimit(std::size_t least, bool fixed) : least_(least), fixed_(fixed), limit_(least) {}

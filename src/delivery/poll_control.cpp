@@ -68,7 +68,7 @@ void PollControl::answered(const Poll& poll, std::size_t messages, std::size_t b
   if (messages > 0) message_bytes_ = std::max(double(bytes) / count, message_bytes_ * 0.98);
 
   if (count >= poll.messages) {
-    window_ += 2;
+    widen();
     measure_round_trip(now - poll.opened, now);
   } else {
     window_ += 2 * count > poll.messages ? 0.5 : -1;
@@ -76,6 +76,26 @@ void PollControl::answered(const Poll& poll, std::size_t messages, std::size_t b
   window_ = std::clamp(window_, 1.0, widest);
   if (messages == 0 && now - poll.opened >= short_wait) window_ = std::max(window_ / 2, 1.0);
   pace(poll, messages, now);
+}
+
+void PollControl::note_lag(Duration lag, Time now) {
+  const double since = to_seconds(now - std::exchange(lag_noted_at_, now));
+  lag_ = std::max(to_seconds(lag), lag_ * std::exp(-since / to_seconds(lead())));
+}
+
+double PollControl::tolerable_lag() const {
+  return std::max(0.75 * unloaded_round_trip_, 0.005);
+}
+
+/// Once the loop has more than it can do, further polls only queue, and cost connections, memory and cache.
+void PollControl::widen() {
+  const bool overloaded = lag_ > tolerable_lag();
+  has_overloaded_ = window_ > few_polls && (has_overloaded_ || overloaded);
+  if (has_overloaded_) {
+    window_ += overloaded ? -0.1 : 0.1;
+  } else {
+    window_ += window_ > few_polls && lag_ > tolerable_lag() / 4 ? 0.5 : 2;
+  }
 }
 
 void PollControl::pace(const Poll& poll, std::size_t messages, Time now) {
@@ -96,7 +116,8 @@ void PollControl::measure_round_trip(Duration took, Time now) {
   const double seconds = std::min(to_seconds(took), 1.0);
   if (!round_trip_) round_trip_ = unloaded_round_trip_ = seconds;
   round_trip_ = std::lerp(*round_trip_, seconds, seconds < *round_trip_ / 4 ? 0.75 : 0.1);
-  const double drift = std::min(to_seconds(now - measured_at_) / 10, 1.0);
+  // While the loop keeps up, slower replies are the network's doing.
+  const double drift = std::min(to_seconds(now - measured_at_) / (lag_ < tolerable_lag() / 4 ? 1 : 30), 1.0);
   unloaded_round_trip_ = std::min(*round_trip_, std::lerp(unloaded_round_trip_, *round_trip_, drift));
   measured_at_ = now;
 }

@@ -32,6 +32,8 @@ struct Poll {
 class PollControl {
  public:
   static constexpr int most_polls = 512;
+  /// So many are too few to overload the loop.
+  static constexpr int few_polls = 16;
   /// The wait of every poll but the single one of an idle queue, so that they soon end when a backlog does.
   static constexpr Seconds short_wait = 1s;
 
@@ -55,6 +57,8 @@ class PollControl {
   void all_cancelled();
   /// The pipeline has finished with so many messages.
   void consumed(std::size_t messages) { consumed_ += static_cast<double>(messages); }
+  /// The loop is so late with its work.
+  void note_lag(Duration lag, Time now);
 
   int open() const { return open_; }
   bool is_failing() const { return failures_ > 0; }
@@ -63,6 +67,8 @@ class PollControl {
   double wanted(Demand demand, Time now);
   /// How far ahead of need to poll: a round trip and some to spare.
   Duration lead() const;
+  double tolerable_lag() const;
+  void widen();
   void close(const Poll& poll);
   void measure_round_trip(Duration took, Time now);
   void pace(const Poll& poll, std::size_t messages, Time now);
@@ -72,6 +78,8 @@ class PollControl {
   Gatherer gatherer_;
 
   double window_ = 1;
+  /// The window has overloaded the loop since it was last narrow, so it grows with care.
+  bool has_overloaded_ = false;
   int open_ = 0;
   int asked_for_ = 0;
   Time not_before_;
@@ -90,6 +98,9 @@ class PollControl {
   std::optional<double> round_trip_;
   double unloaded_round_trip_ = 0;
   Time measured_at_;
+  /// The recent worst, in seconds.
+  double lag_ = 0;
+  Time lag_noted_at_;
 };
 
 }  // namespace millrace::delivery

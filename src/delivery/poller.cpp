@@ -17,6 +17,7 @@ Poller::Poller(Loop& loop, Queue& queue, const ConsumerOptions& options, Receive
       receiver_(std::move(receiver)),
       control_({options.max_messages, options.wait_time, options.rate, !queue.is_embedded()}, loop.now()),
       visibility_timeout_(options.visibility_timeout),
+      lag_probe_(loop, [this] { measure_lag(); }),
       polls_(loop) {}
 
 std::optional<Time> Poller::supply(Demand demand, Time now) {
@@ -26,7 +27,20 @@ std::optional<Time> Poller::supply(Demand demand, Time now) {
   while (const std::optional<Poll> poll = control_.next(demand, now)) polls.push_back(*poll);
   if (!polls.empty() && polls_.size() == 0) last_activity_ = now;
   for (const Poll& poll : polls) polls_.spawn(run(poll));
+  if (!lag_probe_.running() && control_.open() > PollControl::few_polls) {
+    lag_probe_due_ = now;
+    measure_lag();
+  }
   return control_.due();
+}
+
+void Poller::measure_lag() {
+  constexpr Duration interval = 2ms;
+  const Time now = loop_.now();
+  control_.note_lag(now - lag_probe_due_, now);
+  lag_probe_due_ = now + interval;
+  // The next `supply` starts it again, so polls that only wait cost nothing.
+  if (last_activity_ + 50 * interval > now) lag_probe_.start_at(lag_probe_due_);
 }
 
 void Poller::cancel() {
@@ -48,6 +62,7 @@ Task<> Poller::run(Poll poll) {
     messages = std::move(reply.value());
     std::size_t bytes = 0;
     for (const sqs::ReceivedMessage& message : messages) bytes += footprint(message);
+    if (lag_probe_.running()) control_.note_lag(last_activity_ - lag_probe_due_, last_activity_);
     control_.answered(poll, messages.size(), bytes, last_activity_);
     has_answered_ = true;
     if (error_) recovered();

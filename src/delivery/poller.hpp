@@ -41,6 +41,7 @@ class Poller {
   Task<> learn_queue();
   std::optional<Seconds> lease_length() const;
   void recovered();
+  void measure_lag();
 
   Loop& loop_;
   Queue& queue_;
@@ -54,6 +55,8 @@ class Poller {
   bool has_answered_ = false;
   bool held_back_ = false;
   Time last_activity_;
+  Timer lag_probe_;
+  Time lag_probe_due_;
   TaskGroup polls_;
 };
 

@@ -113,6 +113,18 @@ TEST(Polling, AddsNoWaitToOneMessageAtATime) {
   }
 }
 
+TEST(Polling, KeepsUpWhenCallsAreUnevenOrBecomeSlower) {
+  World world;
+  world.network.jitter = 20ms;
+  world.put(15'000);
+  world.consume(world.taking(100ms), {.concurrency = 200});
+  world.loop.run_for(1s);
+  EXPECT_GE(rate_over(world, 1s), 1800);
+  world.network.round_trip = 150ms;
+  world.loop.run_for(3s);
+  EXPECT_GE(rate_over(world, 1s), 1800);
+}
+
 TEST(Polling, KeepsLargeBodiesWithinTheByteBudget) {
   World world;
   world.put(Bodies(60, std::string(100'000, 'x')));
