@@ -11,7 +11,9 @@
 
 #include "base/log.hpp"
 #include "base/task_group.hpp"
+#include "base/text.hpp"
 #include "base/value.hpp"
+#include "codec/json_syntax.hpp"
 
 namespace millrace::nodes {
 namespace {
@@ -270,6 +272,8 @@ void KafkaConsumer::note_failure(int code, std::string_view reason) {
 /// librdkafka reports a connection that fails, but not its return, which on a quiet topic no record shows either.
 void KafkaConsumer::note_statistics(std::string_view json) {
   if (!trouble_ || trouble_->type != ErrorType::network) return;
+  // It does not escape the names in it, and nothing may be thrown through its callback.
+  if (!is_utf8(json) || codec::find_json_flaw(json)) return;
   const std::optional<Value> group = Value::from_json(std::string(json)).member("cgrp");
   const std::optional<Value> state = group ? group->member("state") : std::nullopt;
   if (state && state->bytes() == "up") trouble_.reset();
