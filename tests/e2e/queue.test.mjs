@@ -97,6 +97,7 @@ describe("millrace queue", { concurrency: 3 }, () => {
       [["send", "q"], '```json\n{"a":1}\n```\n', /Markdown/],
       [["redrive", "q", "--where", "body.("], "", /--where/],
       [["redrive", "q", "--set", "attributes.a=1"], "", /only the body/],
+      [["dump", "q", "all.jsonl.gz"], "", /not compressed/],
       [["redrive", "q", "--where", ""], "", /--where is empty/],
     ]) {
       const { status, stderr } = await attempt(args, { input });

@@ -176,6 +176,10 @@ struct DumpOptions : SweepingOptions {
   Task<ExitStatus> run(Session& session) const {
     admin::SweepOptions chosen = sweep_options();
     chosen.taking = remove;
+    if (path.ends_with(".gz")) {
+      throw Error(ErrorType::configuration, "a dump is not compressed, so its name should not end in .gz",
+                  "Name a .jsonl file and gzip it afterwards; `load` reads both.");
+    }
     admin::Sweep sweep(co_await session.open(), session.scripts(), chosen);
     const bool prints = path == "-";
     Output output = prints ? Output(session.loop()) : Output(session.loop(), path, append);
