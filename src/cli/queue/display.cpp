@@ -78,7 +78,7 @@ std::string Table::take() {
 
 ProgressBar::ProgressBar(Loop& loop, std::function<State()> state, bool printed)
     : loop_(loop), state_(std::move(state)), started_(loop.now()), timer_(loop, [this] { draw(); }) {
-  if (isatty(STDERR_FILENO) == 1 && !(printed && isatty(STDOUT_FILENO) == 1)) timer_.start(300ms);
+  if (isatty(STDERR_FILENO) == 1 && (!printed || isatty(STDOUT_FILENO) != 1)) timer_.start(300ms);
 }
 
 ProgressBar::~ProgressBar() {
