@@ -1,5 +1,7 @@
 #include "engine/items.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/task_group.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 /// How many ordered items are alive at once. It bounds their memory, and is what one round trip to SQS can carry.
 constexpr std::size_t ordered_window = 1000;
+/// The most that their copies of `vars` take together.
+constexpr std::size_t window_bytes = 32U << 20U;
 
 class ItemRunner {
  public:
@@ -17,9 +21,11 @@ class ItemRunner {
       : loop_(loop), steps_(steps), source_(source), items_(items) {}
 
   Task<> in_order() {
-    for (std::size_t start = 0; start < items_.count && !failure_; start += ordered_window) {
-      const std::size_t size = std::min(ordered_window, items_.count - start);
-      Turns turns(loop_, size);
+    const std::size_t copied = steps_.may_change_vars() ? items_.vars_bytes : 0;
+    const std::size_t most = std::clamp<std::size_t>(window_bytes / (copied + 1), 1, ordered_window);
+    for (std::size_t start = 0; start < items_.count && !failure_; start += most) {
+      const std::size_t size = std::min(most, items_.count - start);
+      Turns turns(loop_, size, steps_.fifo_sends());
       TaskGroup window(loop_);
       for (std::size_t turn = 0; turn < size; ++turn) window.spawn(run_one(start + turn, &turns, turn));
       co_await window.join();

@@ -22,6 +22,8 @@ struct Items {
   std::size_t first_number = 0;
   /// So many at once, in no order. If empty they keep their order, and only their writes to SQS overlap: see Turns.
   std::optional<int> concurrency;
+  /// The size of the `vars` that each starts with. Each that changes them gets a copy.
+  std::size_t vars_bytes = 0;
   /// Where they come from several sources, as in a stream: that of each, and its number there.
   std::function<Origin(std::size_t index)> origin;
   /// Called for each that was started, however it ended.

@@ -64,11 +64,11 @@ Task<Ending> Pipeline::run_records(Source& source, std::vector<Value> records,
 Task<> Pipeline::delete_received(Source& source) {
   std::deque<Future<>> deletes;
   for (auto& [handle, holding] : source.received) {
-    if (std::exchange(holding.delete_on_success, false) && holding.lease->status() == delivery::Lease::Status::held) {
+    if (std::exchange(holding.delete_on_success, {}) && holding.lease->status() == delivery::Lease::Status::held) {
       deletes.push_back(holding.queue->delete_message(handle));
     }
   }
-  if (std::exchange(source.delete_on_success, false)) {
+  if (std::exchange(source.delete_on_success, {})) {
     for (const std::string& handle : source.receipt_handles()) {
       deletes.push_back(source.holding(handle)->queue->delete_message(handle));
     }

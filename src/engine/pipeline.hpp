@@ -57,6 +57,8 @@ class Pipeline {
 
   // For Steps.
   StepStats& add_stats(const StepDefinition& step) { return step_stats_.emplace_back(StepStats{.step = &step}); }
+  /// Step::fifo_queue of each step that has one, in the order of the file.
+  std::vector<std::string>& fifo_sends() { return fifo_sends_; }
   Steps& default_error_steps() { return default_error_steps_; }
   void note_handled(const Source& source, const Failure& failure, OnError::Action action) const;
 
@@ -67,6 +69,7 @@ class Pipeline {
   const PipelineDefinition& definition_;
   PipelineStats stats_;
   std::deque<StepStats> step_stats_;
+  std::vector<std::string> fifo_sends_;
   delivery::Congestion congestion_;
   bool paused_ = false;
   bool draining_ = false;

@@ -17,7 +17,7 @@ struct Run {
 
   Source& source;
   Message message;
-  /// Which record and which item it is: `/3/0`. Empty for a source's only record.
+  /// Which record, item and parallel branch it is: `/3/0`. Empty for a source's only record.
   std::string place;
   /// If it is one of several that keep their order.
   Turns* turns = nullptr;

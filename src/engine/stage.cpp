@@ -1,5 +1,7 @@
 #include "engine/stage.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/task_group.hpp"
@@ -30,6 +32,10 @@ Stage::Stage(std::shared_ptr<const StepDefinition> step, Pipeline& pipeline)
   retry_on_fail_ = own.retry_on_fail.value_or(inherited.retry_on_fail.value_or(0));
   retry_on_timeout_ = own.retry_on_timeout.value_or(inherited.retry_on_timeout.value_or(0));
   if (const StepFactory* make = std::get_if<StepFactory>(&step_->behaviour)) behaviour_ = (*make)(pipeline);
+  if (std::optional<std::string> queue = behaviour_ ? behaviour_->fifo_queue(nullptr) : std::nullopt) {
+    pipeline.fifo_sends().push_back(std::move(*queue));
+  }
+  next_send_ = pipeline.fifo_sends().size();
   if (own.on_error) own_error_steps_.emplace(own.on_error->steps, pipeline);
 }
 
@@ -53,9 +59,10 @@ script::Operation Stage::operation() const {
 }
 
 const Stage::Visit& Stage::visit(Rest rest) {
-  if (visit_) return *visit_;
   if (pipeline_.host().probe != nullptr) rest = rest.first(1);
-  Visit& visit = visit_.emplace(Visit{});
+  std::optional<Visit>& known = rest.size() == 1 ? lone_visit_ : visit_;
+  if (known) return *known;
+  Visit& visit = known.emplace(Visit{});
   std::vector<script::Operation> operations;
   for (; visit.scripts < rest.size() && !rest[visit.scripts]->behaviour_; ++visit.scripts) {
     operations.push_back(rest[visit.scripts]->operation());
@@ -76,28 +83,31 @@ Task<Stage::Progress> Stage::attempt_from(Rest rest, Run& run) {
     co_return Progress{ending->goes_on() ? 1U : 0U, *ending};
   }
 
-  Progress progress;
+  std::optional<Progress> progress = Progress{};
   script::Outcome outcome;
   if (visit.program) {
     const Time start = pipeline.loop().now();
     const delivery::Congestion::Wait wait(pipeline.congestion(), start);
     outcome = co_await pipeline.host().scripts.run(*visit.program, run.scope(visit.program->reads(), pipeline.name()));
-    progress = take_outcome(rest, outcome, run, pipeline.loop().now() - start);
+    progress = take_outcome(rest, visit, outcome, run, pipeline.loop().now() - start);
   }
-  if (progress.ending.goes_on() && visit.reaches_step) {
-    progress.ending = co_await rest[visit.scripts]->perform(run, outcome.values);
-    if (progress.ending.goes_on()) ++progress.completed;
+  if (!progress) co_return co_await attempt_from(rest.first(1), run);
+  if (progress->ending.goes_on() && visit.reaches_step) {
+    progress->ending = co_await rest[visit.scripts]->perform(run, outcome.values);
+    if (progress->ending.goes_on()) ++progress->completed;
   }
-  co_return progress;
+  co_return std::move(*progress);
 }
 
-Stage::Progress Stage::take_outcome(Rest rest, script::Outcome& outcome, Run& run, Duration took) {
-  Progress progress{std::min(outcome.completed, rest.front()->visit_->scripts)};
+std::optional<Stage::Progress> Stage::take_outcome(Rest rest, const Visit& visit, script::Outcome& outcome, Run& run,
+                                                   Duration took) {
+  Progress progress{std::min(outcome.completed, visit.scripts)};
   try {
     if (outcome.attributes) run.message.attributes = attributes_from_value(*outcome.attributes, run.message.attributes);
     if (outcome.body) run.message.set_body(std::move(*outcome.body));
     if (outcome.vars) run.message.vars = std::move(*outcome.vars);
   } catch (const Error& error) {
+    if (visit.scripts > 1) return std::nullopt;
     // Nothing was taken over, so the attempt stands where it began.
     progress.completed = 0;
     outcome.failure = error;
@@ -115,17 +125,18 @@ Stage::Progress Stage::take_outcome(Rest rest, script::Outcome& outcome, Run& ru
 }
 
 Task<Ending> Stage::perform(Run& run, Arguments arguments) {
-  if (run.turns != nullptr && !co_await wait_for_turn(run)) co_return Ending::finished();
+  Call call{*step_, run, run.message, arguments};
+  if (run.turns != nullptr && !co_await wait_for_turn(call)) co_return Ending::finished();
   Semaphore::Permit place;
   if (Semaphore* places = behaviour_->places()) {
     const delivery::Congestion::Wait wait(pipeline_.congestion(), pipeline_.loop().now());
     place = co_await places->acquire();
   }
   const Time start = pipeline_.loop().now();
-  Call call{*step_, run, run.message, arguments};
-  // The steps inside a branch change the message as they go, and a retry must start from where this attempt did.
-  const bool may_repeat = step_->type->kind == StepKind::branch && retry_on_fail_ + retry_on_timeout_ > 0;
-  const std::optional<Message> before = may_repeat ? std::optional(run.message) : std::nullopt;
+  // The steps inside a branch change the message as they go, and a retry or an `on_error` must get it as it was.
+  const bool may_recover = step_->type->kind == StepKind::branch &&
+                           (retry_on_fail_ + retry_on_timeout_ > 0 || timeout_ || step_->policy.on_error);
+  const std::optional<Message> before = may_recover ? std::optional(run.message) : std::nullopt;
   Ending ending;
   try {
     const std::optional<Ending> instead = stand_in(run, arguments);
@@ -136,17 +147,30 @@ Task<Ending> Stage::perform(Run& run, Arguments arguments) {
   if (step_->type->kind == StepKind::batched_action && was_held_back(ending, run))
     co_return co_await perform(run, arguments);
   if (ending.failure && before) run.message = *before;
+  if (ending.failure && step_->is_container()) run.source.withdraw_deletes(call.spot());
   count(run.source, ending, pipeline_.loop().now() - start);
   co_return ending;
 }
 
-Task<bool> Stage::wait_for_turn(Run& run) const {
+Task<bool> Stage::wait_for_turn(const Call& call) const {
+  const Run& run = call.run;
   const StepKind kind = step_->type->kind;
-  if (kind == StepKind::transform || kind == StepKind::branch) co_return true;
+  // A branch with a timeout waits here, where that does not count the time that earlier items take.
+  if (kind == StepKind::transform || (kind == StepKind::branch && !timeout_)) co_return true;
   if (!co_await run.turns->take(run.turn)) co_return false;
   if (kind != StepKind::batched_action) co_return true;
+  while (would_overtake(call)) {
+    if (!co_await run.turns->give_way(run.turn)) co_return false;
+  }
   // An item that was released with this one may have failed since.
-  co_return co_await run.turns->gather(run.turn) && !run.turns->has_failed_before(run.turn);
+  co_return co_await run.turns->gather(run.turn, next_send_) && !run.turns->has_failed_before(run.turn);
+}
+
+bool Stage::would_overtake(const Call& call) const {
+  const std::span<const std::string> ahead = call.run.turns->sends_ahead();
+  if (ahead.empty()) return false;
+  const std::optional<std::string> own = behaviour_->fifo_queue(&call);
+  return own && std::ranges::any_of(ahead, [&](const std::string& queue) { return queue.empty() || queue == *own; });
 }
 
 Task<Ending> Stage::call_in_time(Call& call) {

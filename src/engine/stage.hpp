@@ -42,9 +42,12 @@ class Stage {
 
   const Visit& visit(Rest rest);
   script::Operation operation() const;
-  static Progress take_outcome(Rest rest, script::Outcome& outcome, Run& run, Duration took);
+  /// Nothing if what several scripts left is refused, since any of them may be at fault.
+  static std::optional<Progress> take_outcome(Rest rest, const Visit& visit, script::Outcome& outcome, Run& run,
+                                              Duration took);
   Task<Ending> perform(Run& run, Arguments arguments);
-  Task<bool> wait_for_turn(Run& run) const;
+  Task<bool> wait_for_turn(const Call& call) const;
+  bool would_overtake(const Call& call) const;
   Task<Ending> call_in_time(Call& call);
   std::optional<Ending> stand_in(Run& run, Arguments arguments);
   void count(Source& source, const Ending& ending, Duration took);
@@ -59,7 +62,11 @@ class Stage {
   /// Null for a script.
   std::unique_ptr<Step> behaviour_;
   std::optional<Steps> own_error_steps_;
+  /// The first of Pipeline::fifo_sends after this stage.
+  std::size_t next_send_ = 0;
   std::optional<Visit> visit_;
+  /// For when it is attempted with no other stage.
+  std::optional<Visit> lone_visit_;
 };
 
 }  // namespace millrace::engine

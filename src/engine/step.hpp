@@ -20,6 +20,7 @@ struct Call {
     return setting ? std::optional(get(*setting)) : std::nullopt;
   }
 
+  Spot spot() const { return {step.number, run.place}; }
   bool wants_result() const { return step.type->fetches || !step.into.empty(); }
   /// Puts the step's result where it belongs: in `vars`, in the body, or nowhere.
   void give(Value result);
@@ -41,6 +42,8 @@ class Step {
   virtual Duration planned_wait(const Call& /*call*/) const { return 0s; }
   /// If only so many may be in `run` at once. Nor does the timeout count the wait for a place.
   virtual Semaphore* places() { return nullptr; }
+  /// The name of the FIFO queue that it sends to, if any. With no `call`, it is empty where messages decide it.
+  virtual std::optional<std::string> fifo_queue(const Call* /*call*/) const { return std::nullopt; }
 };
 
 }  // namespace millrace::engine

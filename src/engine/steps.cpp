@@ -1,5 +1,7 @@
 #include "engine/steps.hpp"
 
+#include <algorithm>
+
 #include "base/backoff.hpp"
 #include "engine/pipeline.hpp"
 #include "engine/probe.hpp"
@@ -28,15 +30,28 @@ class Retries {
   int failures_ = 0;
 };
 
+bool changes_vars(const StepStats& stats) {
+  const auto* function = std::get_if<script::Function>(std::get_if<ScriptAction>(&stats.step->behaviour));
+  return !stats.step->into.empty() || (function != nullptr && function->source.find("vars") != std::string::npos);
+}
+
 }  // namespace
 
 Steps::Steps(const StepList& list, Pipeline& pipeline) : pipeline_(pipeline) {
+  const auto earlier_steps = std::ssize(pipeline.step_stats());
   for (const std::shared_ptr<const StepDefinition>& step : list)
     stages_.push_back(std::make_unique<Stage>(step, pipeline));
+  fifo_sends_end_ = pipeline.fifo_sends().size();
+  may_change_vars_ =
+      std::any_of(pipeline.step_stats().begin() + earlier_steps, pipeline.step_stats().end(), changes_vars);
 }
 
 Steps::Steps(Steps&&) noexcept = default;
 Steps::~Steps() = default;
+
+std::span<const std::string> Steps::fifo_sends() const {
+  return std::span(pipeline_.fifo_sends()).first(fifo_sends_end_);
+}
 
 Task<Ending> Steps::run(Run& run) {
   Loop& loop = pipeline_.loop();

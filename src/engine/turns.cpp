@@ -4,8 +4,12 @@
 
 namespace millrace::engine {
 
-Turns::Turns(Loop& loop, std::size_t count)
-    : loop_(loop), first_failed_(count), gathering_(loop, [this] { release_gathered(); }) {
+Turns::Turns(Loop& loop, std::size_t count, std::span<const std::string> fifo_sends)
+    : loop_(loop),
+      first_failed_(count),
+      fifo_sends_(fifo_sends),
+      next_send_(fifo_sends.size()),
+      gathering_(loop, [this] { release_gathered(); }) {
   for (std::size_t item = 0; item < count; ++item) active_.insert(active_.end(), item);
 }
 
@@ -17,7 +21,13 @@ Future<bool> Turns::take(std::size_t item) {
   return turn;
 }
 
-Future<bool> Turns::gather(std::size_t item) {
+Future<bool> Turns::give_way(std::size_t item) {
+  release_gathered();
+  return take(item);
+}
+
+Future<bool> Turns::gather(std::size_t item, std::size_t next_send) {
+  next_send_ = std::min(next_send_, next_send);
   Future<bool> moment = gathered_.insert_or_assign(item, Promise<bool>(loop_)).first->second.future();
   holder_.reset();
   active_.erase(item);
@@ -55,6 +65,9 @@ void Turns::release_gathered() {
     moment.set(item < first_failed_);
   }
   gathered_.clear();
+  next_send_ = fifo_sends_.size();
+  // One whose wait here timed out may be asking for its turn already.
+  pass_on();
 }
 
 }  // namespace millrace::engine

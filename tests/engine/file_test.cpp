@@ -204,5 +204,23 @@ TEST(File, SurvivesSeededDamage) {
   }
 }
 
+TEST(File, SaysWhereAStepsOwnSettingsGo) {
+  expect_each_reported_once({{with_step("http: {url: 'http://crm/', timeout: 5s}"), "6:36", "beside `http`"}});
+  EXPECT_THAT(problems_in(with_step("set: {id: 1, timeout: 2}")), IsEmpty());
+}
+
+TEST(File, RefusesToDeleteAWholeBatchForEachItem) {
+  expect_each_reported_once({{with_step("for_each: {in: body, steps: [sqs_delete]}", "sqs: {queue: orders, batch: 10}"),
+                              "6:", "meta.messages[index].receiptHandle"}});
+}
+
+TEST(File, WarnsOfSettingsThatWereMeantToComeFromTheMessage) {
+  EXPECT_THAT(problems_in(with_step("sqs_send: {queue: ordered, group_id: body.customer}")),
+              ElementsAre(HasSubstr(
+                  R"(warning: `body.customer` is taken as text; for its value write "{{ body.customer }}")")));
+  EXPECT_THAT(problems_in(with_step("sqs_send: {queue: ordered, group_id: g, dedup_id: order}")),
+              ElementsAre(HasSubstr("warning: with a `dedup_id` that never changes")));
+}
+
 }  // namespace
 }  // namespace millrace::engine

@@ -195,5 +195,62 @@ TEST_F(Flow, UndefinedInATemplateFailsTheStep) {
   EXPECT_THAT(failures.at(0).error.describe(), HasSubstr("??"));
 }
 
+TEST_F(Flow, AnItemsFifoSendsAllLeaveBeforeTheNextItems) {
+  for (const std::string queue : {"out-fifo", "\"{{ 'out-fifo' }}\""}) {
+    start_steps(R"(
+- for_each:
+    in: "[1, 2, 3]"
+    steps:
+      - sqs_send: {queue: out-fifo, group_id: g, body: "open {{ item }}"}
+      - sqs_send: {group_id: g, body: "close {{ item }}", queue: )" +
+                queue + "}");
+    feed({"{}"});
+  }
+  const Strings sent = bodies("out-fifo.fifo");
+  ASSERT_EQ(sent.size(), 12);
+  for (std::size_t index = 0; index < sent.size(); ++index) {
+    EXPECT_EQ(sent[index], (index % 2 == 0 ? "open " : "close ") + std::to_string(index % 6 / 2 + 1));
+  }
+}
+
+TEST_F(Flow, ARecordWithADetourKeepsItsPlaceInAFifoGroup) {
+  start_steps(
+      "- switch: [{when: body === 'large', steps: [{sqs_send: out}]}]\n- sqs_send: {queue: out-fifo, group_id: g}",
+      "sqs: {queue: in, encoding: string_line}");
+  feed({"a\nlarge\nb"});
+  EXPECT_THAT(bodies("out-fifo.fifo"), ElementsAre("a", "large", "b"));
+}
+
+TEST_F(Flow, SendsToDifferentQueuesStillShareTheirCalls) {
+  start_steps(R"(
+- for_each:
+    in: "[...Array(10).keys()]"
+    steps:
+      - sqs_send: "{{ 'out' }}"
+      - sqs_send: {queue: in-fifo, group_id: "{{ item }}"}
+      - sqs_send: {queue: out-fifo, group_id: "{{ item }}"})");
+  feed({"{}"});
+  EXPECT_EQ(bodies("out-fifo.fifo").size(), 10);
+  EXPECT_EQ(network.calls[FaultySqs::Action::send], 3);
+}
+
+TEST_F(Flow, ABranchsTimeoutDoesNotCountEarlierItems) {
+  service_delay = 400ms;
+  start_steps(
+      "- for_each: {in: '[1, 2, 3, 4, 5]', steps: [{switch: [{steps: [{http: 'http://crm/'}]}], timeout: 1s}]}");
+  feed({"{}"});
+  EXPECT_EQ(calls.size(), 5);
+  EXPECT_THAT(bodies("in"), IsEmpty());
+}
+
+TEST_F(Flow, FewerItemsAreAliveWhereEachCopiesLargeVars) {
+  start_steps(R"(
+- function: vars.large = "x".repeat(8_000_000)
+- for_each: {in: "[...Array(8).keys()]", steps: [{sqs_send: out, into: sent}]})");
+  feed({"{}"});
+  EXPECT_EQ(bodies("out").size(), 8);
+  EXPECT_EQ(network.calls[FaultySqs::Action::send], 2);
+}
+
 }  // namespace
 }  // namespace millrace::test

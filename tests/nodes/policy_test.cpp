@@ -148,5 +148,28 @@ TEST_F(Policy, EachStepCountsWhatItDropped) {
   EXPECT_THAT(bodies("in"), IsEmpty());
 }
 
+TEST_F(Policy, ContinueUndoesWhatAFailedBranchChanged) {
+  start_steps("- switch: [{steps: [{set: {n: 2}}, {fail: no}]}]\n  on_error: continue\n- print");
+  feed({R"({"n":1})"});
+  EXPECT_THAT(printed, ElementsAre(R"({"n":1})"));
+}
+
+TEST_F(Policy, ABadAttributeIsNotBlamedOnAnEarlierScript) {
+  start_steps(R"(
+- {set: {n: 1}, on_error: drop}
+- function: 'attributes.raw = {type: "Binary", value: "!"}'
+- print)");
+  feed({"{}"});
+  EXPECT_EQ(bodies("in").size(), 1);
+  EXPECT_EQ(failures.at(0).step, "function#2");
+}
+
+TEST_F(Policy, TheDefaultErrorStepsSendForEachStepThatFailed) {
+  start_steps("- for_each: {in: '[1]', steps: [{fail: no}]}\n- for_each: {in: '[2]', steps: [{fail: no}]}", "sqs: in",
+              "    defaults: {on_error: [{sqs_send: {queue: out-fifo, group_id: g}}]}");
+  feed({"{}"});
+  EXPECT_THAT(bodies("out-fifo.fifo"), ElementsAre("1", "2"));
+}
+
 }  // namespace
 }  // namespace millrace::test

@@ -192,5 +192,48 @@ TEST_F(SqsSteps, ListPagesUpToItsLimit) {
   EXPECT_THAT(printed, ElementsAre("1100"));
 }
 
+TEST_F(SqsSteps, ARetryDeletesOnlyWhatItReceivedItself) {
+  run_once(R"(
+- retry_on_fail: 1
+  switch:
+    - steps:
+        - sqs_receive: {queue: in, max_messages: 1, auto_delete: true}
+        - function: return body.messages[0].body
+        - sqs_send: {queue: out-fifo, group_id: g}
+        - function: if (body === "bad") throw "no")",
+           {"bad", "good"});
+  EXPECT_THAT(bodies("in"), ElementsAre("bad"));
+  EXPECT_THAT(bodies("out-fifo.fifo"), ElementsAre("bad", "good"));
+}
+
+TEST_F(SqsSteps, ALoopThatFailedDeletesNothingEvenIfThatIsHandled) {
+  start_steps(
+      "- for_each: {in: body.items, steps: [{function: if (item) throw 'no'}, sqs_delete]}\n  on_error: [print]",
+      "sqs: {queue: in, auto_delete: false}");
+  feed({R"({"items":[0,1]})", R"({"items":[0,0]})"});
+  EXPECT_THAT(bodies("in"), ElementsAre(R"({"items":[0,1]})"));
+}
+
+TEST_F(SqsSteps, OneBranchCannotDeleteWhatAnotherFails) {
+  start_steps("- parallel: [[sqs_delete], [{function: if (body.bad) throw 'no'}]]",
+              "sqs: {queue: in, auto_delete: false}");
+  feed({R"({"bad":true})", "{}"});
+  EXPECT_THAT(bodies("in"), ElementsAre(R"({"bad":true})"));
+}
+
+TEST_F(SqsSteps, ADrainDoesNotPassForAnEmptyQueue) {
+  start_steps("- sqs_receive: out\n- print");
+  feed({"{}"});
+  block_on(loop, runtime.drain(5s));
+  EXPECT_EQ(bodies("in").size(), 1);
+}
+
+TEST_F(SqsSteps, ADrainEndsAScheduledPollAtOnce) {
+  run_once("- sqs_receive: in");
+  const Time start = loop.now();
+  block_on(loop, runtime.drain(25s));
+  EXPECT_LT(loop.now() - start, 2s);
+}
+
 }  // namespace
 }  // namespace millrace::test

@@ -1,5 +1,7 @@
 #include "engine/file/loader.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/file.hpp"
@@ -60,6 +62,12 @@ std::size_t Loader::add_arguments(const std::vector<std::string>& expressions) {
   std::vector<std::string>& arguments = open_steps_.back().definition->arguments;
   arguments.insert(arguments.end(), expressions.begin(), expressions.end());
   return arguments.size() - expressions.size();
+}
+
+bool Loader::is_inside(std::string_view type) const {
+  return std::ranges::any_of(open_steps_, [&](const OpenStep& step) {
+    return step.definition->type->name == type && step.definition->handles_an_error == pipeline.in_error_handler;
+  });
 }
 
 std::string Loader::include(const std::string& path) {

@@ -63,6 +63,8 @@ class Loader {
   std::string expand(std::string_view text) const;
   /// Adds expressions to the step that is being read, and gives the index of the first among its Arguments.
   std::size_t add_arguments(const std::vector<std::string>& expressions);
+  /// Whether the step that is being read is inside a step of this type, with no `on_error` between the two.
+  bool is_inside(std::string_view type) const;
   /// Reads a file that this one names. A change to it counts as a change to the pipeline.
   std::string include(const std::string& path);
 

@@ -50,6 +50,18 @@ void move_into_node(Yaml& node, const Yaml& setting, const std::vector<Field>& f
   node.children.push_back(setting);
 }
 
+/// Reports what belongs beside a node but stands inside it, and takes it out.
+void report_settings_inside(Yaml& node, const std::vector<Field>& fields, Loader& loader) {
+  if (std::ranges::find(fields, Field::Form::whole, &Field::form) != fields.end()) return;
+  std::erase_if(node.children, [&](const Yaml& child) {
+    if (!is_step_setting(child.key) || std::ranges::find(fields, child.key, &Field::name) != fields.end()) return false;
+    loader.problems.error(
+        child.key_at,
+        fmt::format("`{0}` belongs to the step; put it beside `{1}`, at the same indent", child.key, node.key));
+    return true;
+  });
+}
+
 StepParts split_step(const Yaml& step, Loader& loader) {
   StepParts parts;
   const auto node = std::ranges::find_if(
@@ -58,6 +70,7 @@ StepParts split_step(const Yaml& step, Loader& loader) {
   parts.type = find_step_type(loader.types, node->key);
   parts.node = *node;
   const std::vector<Field> fields = parts.type->fields();
+  report_settings_inside(parts.node, fields, loader);
   for (const Yaml& child : step.children) {
     if (&child == &*node) continue;
     const auto field = std::ranges::find(fields, child.key, &Field::name);

@@ -1,11 +1,26 @@
 #include "engine/spec/templated.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
+
 #include <fmt/core.h>
 
 #include "engine/file/loader.hpp"
 #include "engine/spec/readers.hpp"
 
 namespace millrace::engine {
+namespace {
+
+/// Such as `body.customer`.
+bool looks_like_a_field(std::string_view text) {
+  constexpr std::array starts{"body.", "attributes.", "meta.", "vars.", "item.", "params.", "error."};
+  return std::ranges::any_of(starts, [&](const char* start) { return text.starts_with(start); }) &&
+         std::ranges::all_of(
+             text, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.' || letter == '_'; });
+}
+
+}  // namespace
 
 Error undefined_setting(std::string_view name) {
   return {ErrorType::script, fmt::format("`{}` is undefined", name),
@@ -37,6 +52,13 @@ Templated::Part Templated::read_part(const Input& input) {
       script::Template::parse(yaml.text, [&](std::string_view plain) { return input.loader.expand(plain); });
   if (text.expressions().empty()) {
     part.constant = value_of(input);
+    if (looks_like_a_field(yaml.text)) {
+      input.loader.problems.warn(
+          yaml.at,
+          fmt::format(
+              R"(`{0}` is taken as text; for its value write "{{{{ {0} }}}}", or for the text "{{{{ '{0}' }}}}")",
+              yaml.text));
+    }
   } else {
     is_constant_ = false;
     part.kind = Part::Kind::text;

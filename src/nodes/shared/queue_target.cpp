@@ -85,6 +85,11 @@ void check_handle_source(const QueueSettings& settings, bool has_handle, std::st
         "receipt_handle",
         "this pipeline's trigger gives no receipt handle; set `receipt_handle`, as in \"{{ item.receiptHandle }}\"");
   }
+  if (!has_handle && pipeline.trigger && pipeline.trigger->batches && check.loader.is_inside("for_each")) {
+    check.error("receipt_handle",
+                "with no `receipt_handle` each item would act on the whole batch; set it, as in "
+                "\"{{ meta.messages[index].receiptHandle }}\"");
+  }
   if (settings.queue) {
     settings.use_queue({action}, check);
     return;

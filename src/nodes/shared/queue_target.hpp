@@ -37,6 +37,8 @@ class QueueTarget {
   QueueTarget(const QueueSettings& settings, Pipeline& pipeline);
 
   std::shared_ptr<const Target> get(const Call& call) const;
+  /// Null if messages decide it.
+  const Target* constant() const { return constant_.get(); }
   /// For a step that acts on a received message. Where this run received it, that decides the queue.
   /// `hidden_for` is what becomes of it: nothing if it is deleted.
   std::shared_ptr<delivery::Queue> settle(const Call& call, const std::string& receipt_handle,

@@ -34,7 +34,10 @@ class ForEach final : public Step {
     std::erase_if(locals, [](const auto& local) { return local.first == "item" || local.first == "index"; });
     std::map<std::size_t, Value> results;
 
-    Items items{.count = elements.size(), .place = call.run.place, .concurrency = settings_.concurrency};
+    Items items{.count = elements.size(),
+                .place = call.run.place,
+                .concurrency = settings_.concurrency,
+                .vars_bytes = call.message.vars.bytes().size()};
     items.make = [&](std::size_t index) {
       Message message = call.message;
       message.set_body(elements[index]);

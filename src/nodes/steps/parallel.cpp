@@ -24,8 +24,10 @@ class Parallel final : public Step {
     std::vector<Copy> copies(branches_.size(), Copy{Run{call.run.source, call.message, call.run.place}});
     std::vector<Task<>> running;
     running.reserve(branches_.size());
-    for (std::size_t index = 0; index < branches_.size(); ++index)
+    for (std::size_t index = 0; index < branches_.size(); ++index) {
+      copies[index].run.place += fmt::format("/{}", index);
       running.push_back(run_branch(branches_[index], copies[index]));
+    }
     co_await when_all(loop_, std::move(running));
     for (const Copy& copy : copies) {
       if (copy.ending.failure) co_return copy.ending;

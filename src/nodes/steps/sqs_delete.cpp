@@ -11,7 +11,7 @@ class SqsDelete final : public Step {
       describe_queue(fields, "Needed only for a message that this run did not receive.")
           .defaults_to("where it was received");
       fields.add("receipt_handle", receipt_handle, "The message to delete. If it cannot be, the step fails.")
-          .defaults_to("the trigger's; from a record or an item, once all of them have succeeded");
+          .defaults_to("the trigger's; from a record, an item or a parallel branch, once all of them have succeeded");
       fields.add("receipt_handles", receipt_handles,
                  "Any number of them. Those that SQS refuses are listed in the result's `failed`.");
       describe_connection(fields);
@@ -69,9 +69,9 @@ class SqsDelete final : public Step {
   }
 
  private:
-  /// One record or item must not delete the message while the others may still fail.
+  /// One record, item or branch must not delete the message while the others may still fail.
   static void delete_when_all_have_succeeded(Call& call) {
-    call.run.source.delete_on_success = true;
+    if (!call.run.source.delete_on_success) call.run.source.delete_on_success = call.spot();
     if (call.wants_result()) call.give(Value::object({{"successful", Value::array({})}, {"failed", Value::array({})}}));
   }
 

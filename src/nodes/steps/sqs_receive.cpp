@@ -1,3 +1,4 @@
+#include "base/digest.hpp"
 #include "base/log.hpp"
 #include "base/task_group.hpp"
 #include "delivery/lease.hpp"
@@ -98,15 +99,17 @@ class SqsReceive final : public Step {
     }
 
     std::vector<Held> messages;
-    for (sqs::ReceivedMessage& message : co_await poll(*target->queue, request)) {
+    Source& source = call.run.source;
+    for (sqs::ReceivedMessage& message : co_await poll(*target->queue, request, source)) {
       auto lease = std::make_shared<delivery::Lease>(*target->queue, message.receipt_handle, hidden_for);
       messages.push_back({std::move(message), std::move(lease)});
     }
     messages = co_await decode_all(std::move(messages), format, *target);
     if (messages.empty()) co_return Ending::finished();
+    const std::optional<Spot> asker = auto_delete ? std::optional(call.spot()) : std::nullopt;
     for (const Held& each : messages) {
-      call.run.source.received[each.message.receipt_handle] = {target->placement, target->queue, each.lease,
-                                                               auto_delete};
+      source.received[each.message.receipt_handle] = {target->placement, target->queue, each.lease, asker};
+      source.received_digest = to_hex(sha256(source.received_digest + each.message.message_id));
     }
     call.message.sqs = {"receive", request.queue_url, messages.size(), auto_delete, auto_delete ? messages.size() : 0};
     call.give(result_of(messages, auto_delete ? "" : request.queue_url));
@@ -121,15 +124,17 @@ class SqsReceive final : public Step {
     std::optional<Value> sns;
   };
 
-  /// A drain does not sit out a long poll. It allows a moment for a reply that is already on its way.
-  Task<Messages> poll(delivery::Queue& queue, const sqs::ReceiveRequest& request) {
+  /// A drain does not sit out a long poll, unless ending the run early would acknowledge something. It allows a moment
+  /// for a reply that is already on its way.
+  Task<Messages> poll(delivery::Queue& queue, const sqs::ReceiveRequest& request, const Source& source) {
     Promise<Messages> first(pipeline_.loop());
     Future<Messages> messages = first.future();
     const auto receive = [&]() -> Task<> { first.set(co_await attempt(queue.api().receive(request))); };
     const auto give_up = [&]() -> Task<> {
       co_await pipeline_.until_draining();
       co_await Sleep(pipeline_.loop(), queue.is_embedded() ? 100ms : 1s);
-      first.set(Messages());
+      const auto is_to_be_deleted = [](const auto& entry) { return entry.second.delete_on_success.has_value(); };
+      if (!source.awaits_success() && std::ranges::none_of(source.received, is_to_be_deleted)) first.set(Messages());
     };
     TaskGroup race(pipeline_.loop());
     race.spawn(receive());

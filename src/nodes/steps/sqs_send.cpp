@@ -51,6 +51,11 @@ class SqsSend final : public Step {
     void check(Check& check) const {
       check_id(check, "group_id", group_id, "MessageGroupId");
       check_id(check, "dedup_id", dedup_id, "MessageDeduplicationId");
+      if (dedup_id && dedup_id->constant() != nullptr && !dedup_id->constant()->empty()) {
+        check.warn("dedup_id",
+                   "with a `dedup_id` that never changes, SQS keeps one message in five minutes and discards "
+                   "the rest; take it from the message, as in \"{{ body.id }}\"");
+      }
       const Yaml* written = check.yaml.find("attributes");
       if (written != nullptr && written->children.size() > sqs::max_attributes) {
         check.error("attributes", "a message has at most 10 attributes; move the rest into the body");
@@ -106,6 +111,19 @@ class SqsSend final : public Step {
 
   /// The items of a loop go to one FIFO group one call after the other, so each may wait for all of those before it.
   Duration planned_wait(const Call& call) const override { return static_cast<int>(call.run.turn) * 1s; }
+
+  std::optional<std::string> fifo_queue(const Call* call) const override {
+    const auto name_if_fifo = [](const Target& target) {
+      return target.placement.is_fifo() ? std::optional(target.placement.name) : std::nullopt;
+    };
+    if (target_.constant() != nullptr) return name_if_fifo(*target_.constant());
+    if (call == nullptr) return "";
+    try {
+      return name_if_fifo(*target_.get(*call));
+    } catch (const Error& /*reported_by_run*/) {
+      return std::nullopt;
+    }
+  }
 
   Task<Ending> run(Call& call) override {
     const std::shared_ptr<const Target> target = target_.get(call);
@@ -174,8 +192,13 @@ class SqsSend final : public Step {
                                 ? listed->content_dedup
                                 : (co_await target.queue->traits()).content_dedup.value_or(false);
     if (by_content) co_return;
-    message.dedup_id = to_hex(sha256(
-        fmt::format("{}\n{}\n{}\n{}", call.run.source.id(), pipeline_.name(), call.step.number, call.run.place)));
+    // The `on_error` of `defaults` may run for several steps, and what a run receives differs from one try to the next.
+    const std::optional<Value> error = call.step.handles_an_error ? call.message.locals.member("error") : std::nullopt;
+    const Value failed_step = error.value_or(Value()).member("step").value_or(Value());
+    const Source& source = call.run.source;
+    message.dedup_id =
+        to_hex(sha256(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", source.id(), pipeline_.name(), call.step.number,
+                                  call.run.place, failed_step.bytes(), source.received_digest)));
   }
 
   Settings settings_;

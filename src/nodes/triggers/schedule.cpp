@@ -9,6 +9,7 @@ class Tick final : public Source {
   explicit Tick(Loop& loop) : Source(loop.wall_time()), id_(format_uuid(loop.random().uuid())) {}
 
   std::string_view id() const override { return id_; }
+  bool awaits_success() const override { return false; }
 
  private:
   std::string id_;
