@@ -28,8 +28,10 @@ class Message {
   sqs::MessageAttributes attributes;
   /// These two are objects, or null while they are empty.
   Value vars;
-  /// `error`, `item`, `index` and `params`.
+  /// `error`, `item` and `index`.
   Value locals;
+  /// Null outside a saved operation.
+  Value params;
   /// `meta.sqs`, from the last SQS step.
   struct SqsMeta {
     std::string_view operation;

@@ -38,6 +38,7 @@ script::Scope Run::scope(script::Reads reads, std::string_view pipeline) const {
   if (reads.meta) scope.meta = meta_of(*this, pipeline);
   if (reads.vars) scope.vars = object_or_empty(message.vars);
   if (reads.locals) scope.locals = object_or_empty(message.locals);
+  if (reads.params) scope.params = message.params;
   return scope;
 }
 

@@ -81,7 +81,8 @@ class Planner {
 
   void add_code(std::string_view source, const Usage& usage, bool shows_lines, std::string_view label = "",
                 const Path& path = {}) {
-    for (bool Reads::* part : {&Reads::body, &Reads::attributes, &Reads::meta, &Reads::vars, &Reads::locals}) {
+    for (bool Reads::* part :
+         {&Reads::body, &Reads::attributes, &Reads::meta, &Reads::vars, &Reads::locals, &Reads::params}) {
       plan_.reads.*part |= usage.reads.*part;
     }
     if (usage.body_members) members_.insert(usage.body_members->begin(), usage.body_members->end());
@@ -97,7 +98,8 @@ class Planner {
 
   void write_reads(const Reads& reads) {
     json_.key("reads").begin_object().member("body", reads.body).member("attributes", reads.attributes);
-    json_.member("meta", reads.meta).member("vars", reads.vars).member("locals", reads.locals).end_object();
+    json_.member("meta", reads.meta).member("vars", reads.vars).member("locals", reads.locals);
+    json_.member("params", reads.params).end_object();
   }
 
   Plan plan_;

@@ -45,8 +45,10 @@ struct Scope {
   Value attributes;
   Value meta;
   Value vars;
-  /// An object with any of `error`, `item`, `index` and `params`.
+  /// An object with any of `error`, `item` and `index`.
   Value locals;
+  /// Null outside a saved operation.
+  Value params;
 };
 
 struct Reads {
@@ -55,6 +57,7 @@ struct Reads {
   bool meta = false;
   bool vars = false;
   bool locals = false;
+  bool params = false;
 };
 
 struct Outcome {

@@ -86,7 +86,8 @@ void note_variable(Usage& usage, std::string_view word, std::string_view rest) {
   usage.reads.attributes |= word == "attributes";
   usage.reads.meta |= word == "meta";
   usage.reads.vars |= word == "vars";
-  usage.reads.locals |= is_among(word, {"error", "item", "index", "params"});
+  usage.reads.locals |= is_among(word, {"error", "item", "index"});
+  usage.reads.params |= word == "params";
   if (word != "body") return;
   usage.reads.body = true;
   const std::optional<std::string_view> member = plain_member(rest);
@@ -99,7 +100,8 @@ void note_variable(Usage& usage, std::string_view word, std::string_view rest) {
 Usage usage_of(std::string_view source) {
   // Either can reach a variable without spelling its name.
   if (holds(source, "\\u") || holds(source, "arguments")) {
-    return {.reads = {.body = true, .attributes = true, .meta = true, .vars = true, .locals = true}, .mutates = true};
+    return {.reads = {.body = true, .attributes = true, .meta = true, .vars = true, .locals = true, .params = true},
+            .mutates = true};
   }
   Usage usage{.body_members = std::set<std::string>(),
               .mutates = has_assignment(source) || may_call_by_computed_name(source)};

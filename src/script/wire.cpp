@@ -69,6 +69,7 @@ void Wire::append_scope(Entry& entry) {
   if (plan.reads.meta) append_shared(scope.meta);
   if (plan.reads.vars) append_shared(scope.vars);
   if (plan.reads.locals) append_value(scope.locals);
+  if (plan.reads.params) append_shared(scope.params);
 }
 
 void Wire::append_shared(const Value& value) {

@@ -222,5 +222,9 @@ TEST(File, WarnsOfSettingsThatWereMeantToComeFromTheMessage) {
               ElementsAre(HasSubstr("warning: with a `dedup_id` that never changes")));
 }
 
+TEST(File, RefusesAnErrorHandlerWithNoSteps) {
+  expect_each_reported_once({{with_step("{print: {}, on_error: []}"), "6:31", "write `drop`"}});
+}
+
 }  // namespace
 }  // namespace millrace::engine

@@ -252,5 +252,29 @@ TEST_F(Flow, FewerItemsAreAliveWhereEachCopiesLargeVars) {
   EXPECT_EQ(network.calls[FaultySqs::Action::send], 2);
 }
 
+TEST_F(Flow, ParallelKeepsEachBranchsChangeToVars) {
+  start_steps(R"(
+- function: vars.a = vars.b = vars.c = 0
+- parallel: [[{function: vars.a = vars.c = vars.d = 1}], [{function: vars.b = vars.c = vars.d = 2}], [{filter: "true"}]]
+- function: return [vars.a, vars.b, vars.c, vars.d]
+- print)");
+  feed({"{}"});
+  EXPECT_THAT(printed, ElementsAre("[1,2,2,2]"));
+}
+
+TEST_F(Flow, ItemsShareLargeParamsAndSeeNoChangeToThem) {
+  start_steps(R"(
+- {use: each, with: {rows: "{{ [...Array(600).keys()] }}"}}
+- function: return [vars.sums.at(-1), vars.sums.length, typeof params]
+- print)",
+              "sqs: in", R"(
+operations:
+  each:
+    params: [rows]
+    steps: [{for_each: {in: params.rows, steps: [{function: return item + params.rows.pop()}]}, into: sums}])");
+  feed({"{}"});
+  EXPECT_THAT(printed, ElementsAre(R"([1198,600,"undefined"])"));
+}
+
 }  // namespace
 }  // namespace millrace::test

@@ -164,6 +164,10 @@ void read(OnError& to, const Input& input) {
     read(to.action, input);
     return;
   }
+  if (input.yaml.is(Yaml::Kind::list) && input.yaml.children.empty()) {
+    throw Error(ErrorType::configuration,
+                "with no steps, a message that failed would be thrown away unseen; add one, or write `drop`");
+  }
   to.action = OnError::Action::run_steps;
   const bool was_in_handler = std::exchange(input.loader.pipeline.in_error_handler, true);
   input.loader.report_at(input.yaml.at, [&] { read(to.steps, input); });

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "base/task_group.hpp"
 #include "nodes/node.hpp"
 
@@ -33,13 +35,11 @@ class Parallel final : public Step {
       if (copy.ending.failure) co_return copy.ending;
     }
 
-    const Value vars_before = call.message.vars;
+    call.message.vars = merged_vars(call.message.vars, copies);
     std::vector<Value> bodies;
+    bodies.reserve(copies.size());
     for (const Copy& copy : copies) {
       bodies.push_back(copy.ending.kind == Ending::Kind::dropped ? Value() : copy.run.message.body());
-      for (const auto& [name, value] : copy.run.message.vars.members()) {
-        if (vars_before.member(name) != value) call.message.vars = with_member(call.message.vars, name, value);
-      }
     }
     if (call.wants_result()) call.give(Value::array(bodies));
     co_return Ending::next();
@@ -50,6 +50,26 @@ class Parallel final : public Step {
     Run run;
     Ending ending;
   };
+
+  /// Where several branches changed one member, the last of them wins.
+  static Value merged_vars(const Value& before, const std::vector<Copy>& copies) {
+    if (std::ranges::all_of(copies, [&](const Copy& copy) { return copy.run.message.vars == before; })) return before;
+    const Value::Members original = before.members();
+    Value::Members merged = original;
+    std::map<std::string, std::size_t> positions;
+    for (std::size_t index = 0; index < merged.size(); ++index) positions.emplace(merged[index].first, index);
+    for (const Copy& copy : copies) {
+      for (const auto& [name, value] : copy.run.message.vars.members()) {
+        const std::size_t at = positions.emplace(name, merged.size()).first->second;
+        if (at == merged.size()) {
+          merged.emplace_back(name, value);
+        } else if (at >= original.size() || original[at].second != value) {
+          merged[at].second = value;
+        }
+      }
+    }
+    return Value::object(merged);
+  }
 
   static Task<> run_branch(Steps& steps, Copy& copy) { copy.ending = co_await steps.run(copy.run); }
 

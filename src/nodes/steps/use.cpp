@@ -55,11 +55,12 @@ class Use final : public Step {
     }
     // On a copy, so that a failure or a timeout leaves the caller's message, and its own `params`, as they were.
     Run inner = call.run;
-    inner.message.locals = with_member(inner.message.locals, "params", Value::object(params));
+    inner.message.params = Value::object(params);
     const Ending ending = co_await steps_.run(inner);
     if (ending.failure) co_return ending;
 
     inner.message.locals = call.message.locals;
+    inner.message.params = call.message.params;
     if (call.step.into.empty()) {
       call.message = std::move(inner.message);
     } else {

@@ -7,7 +7,8 @@
 /**
  * A Program is what `Planner` in program.cpp describes, with what `load` adds. A Code is one piece of the user's.
  * @typedef {string | number} Key
- * @typedef {{body: boolean, attributes: boolean, meta: boolean, vars: boolean, locals: boolean}} Reads
+ * @typedef {{body: boolean, attributes: boolean, meta: boolean, vars: boolean, locals: boolean,
+ *   params: boolean}} Reads
  * @typedef {{source: string, label: string, showsLines: boolean, mutates: boolean, reads: Reads, path: Key[],
  *   run: Function, lastName: string}} Code
  * @typedef {{operations: {kind: string, into: string, codes: Code[]}[], reads: Reads, seesWholeBody: boolean,
@@ -90,6 +91,7 @@ class Message {
     this.metaPart = reads.meta ? takePart(fields[at++]) : emptyPart;
     this.varsPart = reads.vars ? takePart(fields[at++]) : emptyPart;
     this.localsText = reads.locals ? fields[at++] : "{}";
+    this.paramsPart = reads.params ? takePart(fields[at++]) : emptyPart;
     this.end = at;
     this.mayShare = program.mayShare;
     this.hasShared = false;
@@ -105,7 +107,8 @@ class Message {
 
   /** @returns {void} */
   forget() {
-    this.cachedBody = this.cachedAttributes = this.cachedMeta = this.cachedVars = this.cachedLocals = undefined;
+    this.cachedBody = this.cachedAttributes = this.cachedMeta = this.cachedVars = undefined;
+    this.cachedLocals = this.cachedParams = undefined;
   }
 
   /** @returns {any} */
@@ -144,9 +147,11 @@ class Message {
     const meta = reads.meta ? (this.cachedMeta ??= this.parse(this.metaPart)) : undefined;
     const vars = reads.vars ? this.vars() : undefined;
     const locals = reads.locals ? (this.cachedLocals ??= read(this.localsText) ?? noLocals) : noLocals;
+    const hasParams = reads.params && this.paramsPart.text !== "null";
+    const params = hasParams ? (this.cachedParams ??= this.parse(this.paramsPart)) : undefined;
     if (code.mutates) this.forget();
     const run = code.run;
-    return run(body, attributes, meta, vars, locals.error, locals.item, locals.index, locals.params);
+    return run(body, attributes, meta, vars, locals.error, locals.item, locals.index, params);
   }
 
   /** @param {Code} code @returns {boolean} */

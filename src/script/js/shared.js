@@ -1,4 +1,4 @@
-// The items of a loop all come with the same `vars` and `meta`. Parsing those for each would take quadratic time.
+// The items of a loop all come with the same `vars`, `meta` and `params`. Parsing those for each takes quadratic time.
 
 /** @param {any} value @returns {any} */
 function freezeDeeply(value) {
@@ -7,7 +7,7 @@ function freezeDeeply(value) {
   return Object.freeze(value);
 }
 
-/** The text of a message's `vars` or `meta`, which later messages may have too. */
+/** The text of a message's `vars`, `meta` or `params`, which later messages may have too. */
 class Part {
   /** @param {string} text */
   constructor(text) {
