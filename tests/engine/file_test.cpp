@@ -226,5 +226,10 @@ TEST(File, RefusesAnErrorHandlerWithNoSteps) {
   expect_each_reported_once({{with_step("{print: {}, on_error: []}"), "6:31", "write `drop`"}});
 }
 
+TEST(File, RefusesAHeaderThatCouldNeverBeSent) {
+  expect_each_reported_once({{with_step("http: {url: 'http://crm/', headers: {a b: c}}"), "6:46", "header"},
+                             {with_step("respond: {headers: {a b: c}}", "http: /a"), "6:29", "header"}});
+}
+
 }  // namespace
 }  // namespace millrace::engine

@@ -103,5 +103,11 @@ TEST_F(HttpTrigger, AnEarlyRespondCannotHideALaterFailure) {
   EXPECT_EQ(post("{}").status, 422);
 }
 
+TEST_F(HttpTrigger, AServicesBadReplyIsNotTheCallersFault) {
+  start_steps("- http: {url: 'http://crm/', encoding: xml}", "http: /orders");
+  EXPECT_EQ(post("{}").status, 500);
+  EXPECT_THAT(logged, HasSubstr("the reply of http://crm cannot be decoded"));
+}
+
 }  // namespace
 }  // namespace millrace::test

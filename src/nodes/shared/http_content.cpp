@@ -1,10 +1,19 @@
 #include "nodes/shared/http_content.hpp"
 
+#include "net/http_head.hpp"
+
 namespace millrace::nodes {
 
 void HttpContent::describe(Fields& fields, std::string_view body_default) {
   fields.add("headers", headers, "By name. A value with a line break in it is refused.");
   fields.add("body", body, "Text is sent as it is, and anything else as JSON.").defaults_to(body_default);
+}
+
+void HttpContent::check_headers(const Check& check) {
+  if (!check.has("headers") || !check.yaml.find("headers")->is(Yaml::Kind::map)) return;
+  for (const Yaml& header : check.yaml.find("headers")->children) {
+    check.loader.report_at(header.key_at, [&] { net::HttpHead(200).add(header.key, ""); });
+  }
 }
 
 net::Headers HttpContent::headers_for(const Call& call) const {

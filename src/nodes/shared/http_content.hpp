@@ -12,6 +12,7 @@ inline std::vector<std::string_view> http_methods() {
 /// What the `http` and `respond` steps both send.
 struct HttpContent {
   void describe(Fields& fields, std::string_view body_default);
+  static void check_headers(const Check& check);
 
   /// Throws for a header that would break out of its line.
   net::Headers headers_for(const Call& call) const;

@@ -45,6 +45,7 @@ class Http final : public Step {
     }
 
     void check(Check& check) const {
+      check_headers(check);
       if (const std::string* known = url.constant(); known != nullptr && !known->empty()) {
         check.loader.report_at(check.position_of("url"), [&] { net::parse_url(*known); });
       }
@@ -73,11 +74,22 @@ class Http final : public Step {
     // The step's own timeout ends the call long before this one.
     net::HttpResponse response = co_await transport_.send(url.origin, request, 24h);
     if (response.status / 100 != 2) throw status_error(request, url.origin, response.status);
-    call.give(decode_as_one(Value::string(std::move(response.body)), settings_.format));
+    call.give(decode_reply(std::move(response.body), url.origin));
     co_return Ending::next();
   }
 
  private:
+  /// The fault is the service's, and must not read as one of the message.
+  Value decode_reply(std::string body, const net::Origin& origin) const {
+    try {
+      return decode_as_one(Value::string(std::move(body)), settings_.format);
+    } catch (const Error& error) {
+      throw Error(ErrorType::http,
+                  fmt::format("the reply of {} cannot be decoded: {}", net::to_string(origin), error.message),
+                  error.solution);
+    }
+  }
+
   net::HttpRequest request_for(const Call& call, const net::Url& url) const {
     net::HttpRequest request{call.get(settings_.method), url.target, settings_.headers_for(call)};
     if (settings_.body || request.method == "POST" || request.method == "PUT" || request.method == "PATCH") {

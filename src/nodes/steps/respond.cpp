@@ -12,6 +12,7 @@ class Respond final : public Step {
     }
 
     static void check(Check& check) {
+      check_headers(check);
       const std::optional<TriggerFacts>& trigger = check.loader.pipeline.trigger;
       if (trigger && !trigger->answers)
         check.error("", "`respond` answers an `http` trigger, and this pipeline has none; remove it");
