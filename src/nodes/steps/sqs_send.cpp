@@ -51,11 +51,6 @@ class SqsSend final : public Step {
     void check(Check& check) const {
       check_id(check, "group_id", group_id, "MessageGroupId");
       check_id(check, "dedup_id", dedup_id, "MessageDeduplicationId");
-      if (dedup_id && dedup_id->constant() != nullptr && !dedup_id->constant()->empty()) {
-        check.warn("dedup_id",
-                   "with a `dedup_id` that never changes, SQS keeps one message in five minutes and discards "
-                   "the rest; take it from the message, as in \"{{ body.id }}\"");
-      }
       const Yaml* written = check.yaml.find("attributes");
       if (written != nullptr && written->children.size() > sqs::max_attributes) {
         check.error("attributes", "a message has at most 10 attributes; move the rest into the body");
@@ -71,6 +66,11 @@ class SqsSend final : public Step {
     void check_fifo(Check& check, const Placement& placement) const {
       if (delay && (delay->constant() == nullptr || *delay->constant() > 0s)) {
         check.error("delay", "a FIFO queue takes no delay for a single message; set `delay` on the queue instead");
+      }
+      if (dedup_id && dedup_id->constant() != nullptr && !dedup_id->constant()->empty()) {
+        check.warn("dedup_id",
+                   "with a `dedup_id` that never changes, SQS keeps one message in five minutes and discards "
+                   "the rest; take it from the message, as in \"{{ body.id }}\"");
       }
       if (!dedup_id && (placement.queue == nullptr || !placement.queue->is_managed())) {
         check.loader.pipeline.queue_uses.back().actions.emplace_back("sqs:GetQueueAttributes");
