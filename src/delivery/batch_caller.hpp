@@ -25,7 +25,9 @@ class BatchCaller {
     Promise<Reply> promise(loop_);
     Future<Reply> result = promise.future();
     const Time now = loop_.now();
-    batcher_.add({.item = {std::move(request), std::move(promise)}, .passage = std::move(passage)}, now);
+    Entry entry{.item = {std::move(request), std::move(promise)}};
+    entry.passage = std::move(passage);
+    batcher_.add(std::move(entry), now);
     schedule(now);
     return result;
   }

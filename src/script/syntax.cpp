@@ -44,7 +44,9 @@ std::optional<SyntaxProblem> find_problem(std::string_view source, const std::st
   }
   // Work that was put off would run outside of any message and its timeout.
   for (const std::string_view word : {"async", "import"}) {
-    if (problem || !(problem = find_keyword(wrapped, word))) continue;
+    if (problem) break;
+    problem = find_keyword(wrapped, word);
+    if (!problem) continue;
     problem->message = fmt::format(
         "scripts cannot wait for a Promise or do I/O, so `{}` is not available; use an http or exec step", word);
   }

@@ -100,7 +100,7 @@ std::optional<AttributeFault> check_attribute_name(std::string_view name) {
   std::size_t length = 0;
   for (; !name.empty(); ++length) {
     const auto [code, bytes] = first_character(name);
-    if (bytes == 0 || !(is_name_character(code) || code == '.' || is_foreign_letter(code))) {
+    if (bytes == 0 || (!is_name_character(code) && code != '.' && !is_foreign_letter(code))) {
       return AttributeFault{
           fmt::format("Invalid non-alphanumeric character '#x{:X}' was found in the message attribute name. Can only "
                       "include alphanumeric characters, hyphens, underscores, or dots.",
@@ -118,7 +118,7 @@ std::optional<AttributeFault> check_attribute_name(std::string_view name) {
 bool is_sqs_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (text.starts_with('-')) text.remove_prefix(1);
-  if (text.empty() || !(is_ascii_digit(text.front()) || text.front() == '.')) return false;
+  if (text.empty() || (!is_ascii_digit(text.front()) && text.front() != '.')) return false;
   const std::optional<double> size = parse_number<double>(text);
   if (!size) return false;
   if (*size == 0) return true;

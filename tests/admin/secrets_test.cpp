@@ -26,8 +26,8 @@ std::vector<std::string> sound_texts() {
       "shared: &key S3C\na: {token: *key}\n",
       "common: &common {external_id: S3C}\na:\n  <<: *common\n",
       "a:\n  token: ${TOKEN:-S3C}\n  password: ${A}S3C${B}\n",
-      "steps:\n  - http: {url: \"https://me:S3C@example.com/\", headers: {Authorization: Bearer S3C, X-Api-Key: "
-      "S3C}}\n",
+      "steps:\n  - http: {url: \"https://me:S3C@example.com/\"}\n",
+      "steps:\n  - http: {headers: {Authorization: Bearer S3C, X-Api-Key: S3C}}\n",
       "steps:\n  - exec: {env: {DB_PASSWORD: S3C}}\n",
       "a: b # token: S3C\n# secret_access_key: S3C\n",
   };

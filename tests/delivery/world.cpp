@@ -26,8 +26,8 @@ World::World(QueueSettings settings, std::uint64_t seed)
 
 Task<> World::store(Bodies bodies) {
   std::vector<sqs::OutgoingMessage> batch;
-  for (std::string& body : bodies) {
-    sqs::OutgoingMessage& message = batch.emplace_back(sqs::OutgoingMessage{.body = std::move(body)});
+  for (const std::string& body : bodies) {
+    sqs::OutgoingMessage& message = batch.emplace_back(sqs::OutgoingMessage{.body = body});
     if (name.ends_with(".fifo")) {
       message.group_id = group_of(message.body);
       message.dedup_id = std::to_string(++stored_);

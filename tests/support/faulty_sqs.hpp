@@ -123,7 +123,7 @@ class FaultySqs : public sqs::Api {
     co_return messages;
   }
 
-  static const std::string& key_of(const std::string& handle) { return handle; }
+  static std::string key_of(const std::string& handle) { return handle; }
   static const std::string& key_of(const sqs::VisibilityChange& change) { return change.receipt_handle; }
   static const std::string& key_of(const sqs::OutgoingMessage& message) { return message.body; }
   static void mark(sqs::SendOutcome& outcome, sqs::EntryFailure failure) { outcome.failure = std::move(failure); }
