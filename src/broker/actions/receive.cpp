@@ -159,7 +159,12 @@ Task<std::vector<sqs::ReceivedMessage>> Broker::receive(const sqs::ReceiveReques
     Undelivered undelivered(*queue, messages);
     // Its caller will ask for the same ones again.
     if (request.attempt_id) undelivered.dismiss();
-    if (!messages.empty() || look.moved_dead_letters()) co_await queues.journal().commit(Journal::Durability::written);
+    if (look.moved_dead_letters()) {
+      // They are in their new queue by the time of the reply. The journal reports a failing disk, and receives go on.
+      co_await attempt(queues.synced());
+    } else if (!messages.empty()) {
+      co_await queues.journal().commit(Journal::Durability::written);
+    }
     undelivered.dismiss();
     if (!messages.empty() || wait == 0s || parts_->polls_ended || (poll && poll->timed_out())) co_return messages;
     if (!poll) poll.emplace(*queue, wait);

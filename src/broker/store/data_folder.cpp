@@ -94,6 +94,10 @@ int Reservation::extend_to(std::uint64_t size) {
   return allocate(size);
 }
 
+void Reservation::sync() const {
+  if (fdatasync(file_.get()) != 0) throw file_error("sync", path_, errno);
+}
+
 int Reservation::allocate(std::uint64_t size) {
   const int result =
       fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(held_), static_cast<off_t>(size - held_));

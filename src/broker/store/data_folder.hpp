@@ -41,16 +41,19 @@ net::FileHandle open_private_file(const std::string& path);
 /// Disk space held for a file to grow into, so that others who fill the disk cannot take it.
 class Reservation {
  public:
-  explicit Reservation(const std::string& path) : file_(open_private_file(path)) {}
+  explicit Reservation(const std::string& path) : path_(path), file_(open_private_file(path)) {}
 
   /// Sees that the file can be `size` bytes long. Gives 0, or the `errno` that says why it cannot.
   int extend_to(std::uint64_t size);
   /// Truncating a file gives up what was held for it.
   void forget() { held_ = 0; }
+  /// Ends when all that any handle has written to the file is on the disk.
+  void sync() const;
 
  private:
   int allocate(std::uint64_t size);
 
+  std::string path_;
   net::FileHandle file_;
   std::uint64_t held_ = 0;
 };

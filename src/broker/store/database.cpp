@@ -96,7 +96,9 @@ Database::Database(const std::string& folder)
     : folder_(folder), path_(find_or_create_store(folder_)), writer_(path_), reader_(path_) {
   check_format();
   // Debian's SQLite would otherwise overwrite each freed page, which doubles what is written.
-  writer_.execute("PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;");
+  writer_.execute("PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY;");
+  // SQLite syncs around checkpoints. The one sync that FULL would add, of the log after a commit, is `sync`.
+  writer_.execute("PRAGMA synchronous = NORMAL");
   writer_.execute("PRAGMA cache_size = -8192; PRAGMA cell_size_check = ON;");
   reader_.execute("PRAGMA query_only = ON; PRAGMA cache_size = -512; PRAGMA cell_size_check = ON;");
   page_size_ = writer_.number("PRAGMA page_size");
@@ -144,16 +146,15 @@ void Database::write(const ChangeSet& set) {
   std::span<const Change> changes = set.changes;
   try {
     if (static_cast<std::uint64_t>(writer_.log_pages() * page_size_) > longest_log) checkpoint();
-    transact(changes, set.sync);
+    transact(changes);
   } catch (const Error&) {
     // The log may have had no room to grow; after a checkpoint it starts again in the room that it has. New messages
     // had theirs set aside. Other changes do not depend on each other, and can go a few at a time.
     const bool whole = std::ranges::find(changes, Table::contents, &Change::table) != changes.end();
     while (!changes.empty()) {
       const std::size_t count = whole ? changes.size() : std::min(changes.size(), changes_within_reserve);
-      writer_.roll_back();
       checkpoint();
-      transact(changes.first(count), set.sync);
+      transact(changes.first(count));
       changes = changes.subspan(count);
     }
   }
@@ -187,9 +188,7 @@ std::string_view Database::verified(const Sqlite::Query& row) const {
   throw damaged_store(path_, fmt::format("record {} does not match its checksum", row.number(0)));
 }
 
-void Database::transact(std::span<const Change> changes, bool sync) {
-  if (sync != syncing_) writer_.execute(sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-  syncing_ = sync;
+void Database::transact(std::span<const Change> changes) {
   writer_.query("BEGIN IMMEDIATE").step();
   for (const Change& change : changes) apply(change);
   writer_.query("COMMIT").step();
@@ -206,6 +205,7 @@ void Database::apply(const Change& change) {
 }
 
 void Database::checkpoint() {
+  writer_.roll_back();
   writer_.execute("PRAGMA wal_checkpoint(RESTART)");
 }
 

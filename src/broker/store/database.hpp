@@ -29,7 +29,7 @@ struct ChangeSet {
 };
 
 /// The store's files: tables of numbered, checksummed records. docs/store-format.md describes them.
-/// `write` is for one background thread; the rest is for the loop's.
+/// `write` and `checkpoint` are for one background thread, `sync` for another; the rest is for the loop's.
 class Database {
  public:
   static constexpr int format_version = 1;
@@ -51,15 +51,19 @@ class Database {
   /// Holds disk space for `bytes` of new records, on top of a reserve that keeps receives and deletes going on a full
   /// disk. Gives 0, or the `errno` that says why it cannot.
   int hold_room(std::uint64_t bytes);
+  /// It then survives the end of the process.
   void write(const ChangeSet& set);
+  /// All that was written before then survives a loss of power.
+  void sync() const { log_room_->sync(); }
+  /// Does the same by copying the log into the main file, and starts the log again.
+  void checkpoint();
 
  private:
   void check_format();
   void check_everything();
   std::string_view verified(const Sqlite::Query& row) const;
-  void transact(std::span<const Change> changes, bool sync);
+  void transact(std::span<const Change> changes);
   void apply(const Change& change);
-  void checkpoint();
   void measure();
   void tidy_up();
 
@@ -71,7 +75,6 @@ class Database {
   Sqlite writer_;
   Sqlite reader_;
   std::int64_t page_size_ = 0;
-  bool syncing_ = true;
   std::atomic<std::uint64_t> used_bytes_ = 0;
 };
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/core.h>
 
 #include "base/background_thread.hpp"
@@ -15,10 +18,17 @@ Error store_unavailable(std::string text, std::string fix) {
 }
 
 /// Group commit: while one commit is on its way to the disk, all that happens meanwhile gathers into the next.
+/// Writing and syncing each have a thread, so a receive, which needs only the first, never waits for the second.
 class DiskJournal final : public Journal {
  public:
   DiskJournal(Loop& loop, const std::string& folder)
-      : loop_(loop), database_(folder), work_(loop), thread_(loop), writing_(loop) {}
+      : loop_(loop),
+        database_(folder),
+        work_(loop),
+        written_(loop),
+        thread_(loop),
+        sync_thread_(loop),
+        writing_(loop) {}
 
   ~DiskJournal() override {
     if (writing_.size() == 0) return;
@@ -34,6 +44,7 @@ class DiskJournal final : public Journal {
     collector_.load(database_, host, loop_.wall_time());
     database_.begin_writing();
     writing_.spawn(keep_writing());
+    writing_.spawn(keep_syncing());
   }
 
   void claim_room(std::size_t bytes) override {
@@ -79,9 +90,9 @@ class DiskJournal final : public Journal {
       if (durability == Durability::written) co_return;
       throw Error(*failure_);
     }
-    sync_wanted_ = sync_wanted_ || durability == Durability::synced;
     work_.notify_all();
-    co_await waiting_.emplace_back(loop_).future();
+    Callers& callers = durability == Durability::synced ? waiting_.for_sync : waiting_.for_write;
+    co_await callers.emplace_back(loop_).future();
   }
 
   std::shared_ptr<const std::string> contents_of(Block& block) override {
@@ -96,6 +107,30 @@ class DiskJournal final : public Journal {
   void announce(std::string_view url) override { database_.folder().leave_address(url); }
 
  private:
+  using Callers = std::vector<Promise<>>;
+
+  struct Waiting {
+    bool empty() const { return for_write.empty() && for_sync.empty(); }
+    void fail(const Error& error) {
+      answer(for_write, error);
+      answer(for_sync, error);
+    }
+
+    Callers for_write;
+    Callers for_sync;
+  };
+
+  /// What has been written, and waits for a sync.
+  struct Unsynced {
+    std::optional<Time> since;
+    Callers callers;
+    decltype(Commit::arrivals) arrivals;
+  };
+
+  static void answer(Callers& callers, const Result<void>& result) {
+    for (Promise<>& promise : std::exchange(callers, {})) promise.set(result);
+  }
+
   Task<> keep_writing() {
     for (;;) {
       // Those who gathered during the last commit go at once, so that the disk works while the loop sends its replies.
@@ -104,47 +139,76 @@ class DiskJournal final : public Journal {
         // Whatever else is ready to run joins this commit.
         co_await Sleep(loop_, 0s);
       }
+      const Time start = loop_.now();
       Commit commit = collector_.take(loop_.wall_time());
-      commit.set.sync = std::exchange(sync_wanted_, false) || commit.set.sync;
-      std::vector<Promise<>> answered = std::exchange(waiting_, {});
+      Waiting callers = std::exchange(waiting_, {});
+      const bool needs_sync = commit.set.sync || !callers.for_sync.empty();
       const std::size_t claimed = claimed_;
 
-      if (!commit.set.changes.empty()) co_await write_until_stored(std::move(commit.set), answered);
+      if (!commit.set.changes.empty()) co_await write_until_stored(std::move(commit.set), callers);
       claimed_ -= claimed;
-      for (const auto& [queue, end] : commit.arrivals) queue->publish(end);
       cache_.release_held();
-      for (Promise<>& promise : answered) promise.set({});
+      answer(callers.for_write, {});
+      if (!needs_sync) continue;
+      unsynced_.since = unsynced_.since.value_or(start);
+      std::ranges::move(callers.for_sync, std::back_inserter(unsynced_.callers));
+      std::ranges::move(commit.arrivals, std::back_inserter(unsynced_.arrivals));
+      written_.notify_all();
     }
   }
 
   /// The queues have already changed, so a commit that fails is not undone. Its callers are told, and it is retried.
-  Task<> write_until_stored(ChangeSet set, std::vector<Promise<>>& answered) {
+  Task<> write_until_stored(ChangeSet set, Waiting& callers) {
     in_progress_ = std::make_shared<const ChangeSet>(std::move(set));
-    for (;;) {
-      const Time start = loop_.now();
-      const Result<void> result = co_await attempt(write_in_background(in_progress_));
-      if (result.ok()) {
-        count_commit(*std::exchange(in_progress_, nullptr), loop_.now() - start);
-        if (std::exchange(failure_, std::nullopt)) log::info("the broker's store can be written again");
-        co_return;
-      }
-      ++stats_.failed_commits;
-      log::error("{}", result.error().describe());
-      failure_ = store_unavailable("The broker cannot write to its disk, which may be full; its log has the cause.",
-                                   result.error().solution);
-      for (Promise<>& promise : answered) promise.set(*failure_);
-      for (Promise<>& promise : std::exchange(waiting_, {})) promise.set(*failure_);
+    while (!went_well(co_await attempt(write_in_background(in_progress_)))) {
+      callers.fail(*failure_);
+      waiting_.fail(*failure_);
       co_await Sleep(loop_, pause_after_failure);
     }
+    count_commit(*std::exchange(in_progress_, nullptr));
+    note_recovery();
+  }
+
+  Task<> keep_syncing() {
+    for (;;) {
+      while (!unsynced_.since) co_await written_.wait();
+      Unsynced batch = std::exchange(unsynced_, {});
+      if (!went_well(co_await attempt(sync_thread_.run([this] { database_.sync(); })))) co_await save_log(batch);
+      stats_.commit_time.record(loop_.now() - *batch.since);
+      for (const auto& [queue, end] : batch.arrivals) queue->publish(end);
+      answer(batch.callers, {});
+    }
+  }
+
+  /// A second sync could succeed with nothing written, so after one has failed the log is copied out instead.
+  Task<> save_log(Unsynced& batch) {
+    do {
+      answer(batch.callers, *failure_);
+      answer(unsynced_.callers, *failure_);
+      co_await Sleep(loop_, pause_after_failure);
+    } while (!went_well(co_await attempt(thread_.run([this] { database_.checkpoint(); }))));
+    note_recovery();
+  }
+
+  bool went_well(const Result<void>& result) {
+    if (result.ok()) return true;
+    ++stats_.failed_commits;
+    log::error("{}", result.error().describe());
+    failure_ = store_unavailable("The broker cannot write to its disk, which may be full; its log has the cause.",
+                                 result.error().solution);
+    return false;
+  }
+
+  void note_recovery() {
+    if (std::exchange(failure_, std::nullopt)) log::info("the broker's store can be written again");
   }
 
   Future<> write_in_background(std::shared_ptr<const ChangeSet> set) {
     return thread_.run([this, set = std::move(set)] { database_.write(*set); });
   }
 
-  void count_commit(const ChangeSet& set, Duration took) {
+  void count_commit(const ChangeSet& set) {
     ++stats_.commits;
-    stats_.commit_time.record(took);
     for (const Change& change : set.changes) stats_.bytes_written += change.bytes ? change.bytes->size() : 0;
   }
 
@@ -154,13 +218,15 @@ class DiskJournal final : public Journal {
   ChangeCollector collector_{cache_};
   /// Room promised to changes that are not yet stored.
   std::size_t claimed_ = 0;
-  std::vector<Promise<>> waiting_;
-  bool sync_wanted_ = false;
+  Waiting waiting_;
+  Unsynced unsynced_;
   std::shared_ptr<const ChangeSet> in_progress_;
   std::optional<Error> failure_;
   StoreStats stats_;
   Signal work_;
+  Signal written_;
   BackgroundThread thread_;
+  BackgroundThread sync_thread_;
   TaskGroup writing_;
 };
 
