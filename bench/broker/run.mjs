@@ -94,7 +94,7 @@ async function speed() {
       report(workload.name, whole(ours).padStart(9) + "-".padStart(9));
       continue;
     }
-    const figures = `${whole(ours).padStart(9)}${whole(theirs).padStart(9)}${(ours / theirs).toFixed(1).padStart(7)}x`;
+    const figures = `${whole(ours).padStart(9)}${whole(theirs).padStart(9)}${(ours / theirs).toFixed(2).padStart(7)}x`;
     report(workload.name, figures, workload.target && `${workload.target}x`, ours / theirs >= workload.target);
   }
 }

@@ -57,7 +57,7 @@ struct Error : std::exception {
   ErrorType type;
   std::string message;
   std::string solution;
-  /// As AWS sent it. Empty for our own failures.
+  /// As AWS sent it, or `ServiceUnavailable` if any service says that it is down. Empty for our own failures.
   std::string aws_code;
 };
 

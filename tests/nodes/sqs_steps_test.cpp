@@ -74,6 +74,17 @@ TEST_F(SqsSteps, AValueFromTheMessageIsCheckedAndNotQuoted) {
   EXPECT_THAT(logged, Not(HasSubstr("secret")));
 }
 
+TEST_F(SqsSteps, ARefusalOfTheBrokersQuotesNothingOfTheBody) {
+  for (const char* step : {"- sqs_delete: {queue: out, receipt_handle: '{{ body.text }}'}",
+                           "- sqs_visibility: {queue: out, visibility_timeout: 1, receipt_handle: '{{ body.text }}'}",
+                           "- sqs_attributes: {queue: out, names: '{{ body.text }}'}"}) {
+    start_steps(step);
+    feed({R"({"text":"secret"})"});
+  }
+  EXPECT_EQ(failures.size(), 3);
+  EXPECT_THAT(logged, Not(HasSubstr("secret")));
+}
+
 TEST_F(SqsSteps, AMessageThatSqsWouldRefuseFailsAloneAndIsNotRetried) {
   start_steps("- function: return body.text.repeat(body.times)\n- {sqs_send: out, retry_on_fail: 5}");
   feed({R"({"text":"a\u0001","times":1})", R"({"text":"b","times":1})", R"({"text":"c","times":1048577})"});

@@ -103,4 +103,13 @@ std::vector<std::string> chosen_handles(const Call& call, const std::optional<Dy
   return receipt_handle ? std::vector{call.get(*receipt_handle)} : call.run.source.receipt_handles();
 }
 
+Task<> discreetly(Future<> settled) {
+  try {
+    co_await settled;
+  } catch (Error& error) {
+    if (error.type == ErrorType::invalid_receipt_handle) error.message = "the receipt handle is wrong, or has expired";
+    throw;
+  }
+}
+
 }  // namespace millrace::nodes

@@ -57,5 +57,7 @@ class QueueTarget {
 void check_handle_source(const QueueSettings& settings, bool has_handle, std::string_view action, const Check& check);
 /// The step's `receipt_handle`, or else those of the trigger's messages.
 std::vector<std::string> chosen_handles(const Call& call, const std::optional<Dynamic<std::string>>& receipt_handle);
+/// Awaits a delete or a change of visibility. A refusal does not quote the handle, which may be any text of a body's.
+Task<> discreetly(Future<> settled);
 
 }  // namespace millrace::nodes

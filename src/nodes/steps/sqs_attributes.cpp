@@ -31,8 +31,14 @@ class SqsAttributes final : public Step {
   Task<Ending> run(Call& call) override {
     const std::shared_ptr<const Target> target = target_.get(call);
     const std::string url = co_await target->queue->url();
-    const sqs::StringMap attributes =
-        co_await target->queue->api().get_queue_attributes(url, call.get(settings_.names));
+    sqs::StringMap attributes;
+    try {
+      attributes = co_await target->queue->api().get_queue_attributes(url, call.get(settings_.names));
+    } catch (Error& error) {
+      // SQS quotes the name, which may have come from the body.
+      if (error.aws_code == "InvalidAttributeName") error.message = "`names` holds one that no queue has";
+      throw;
+    }
     Value::Members result;
     for (const auto& [name, text] : attributes) result.emplace_back(name, typed_attribute(text));
     call.message.sqs = {.operation = "attributes", .queue_url = url, .count = result.size()};

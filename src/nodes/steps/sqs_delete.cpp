@@ -46,7 +46,7 @@ class SqsDelete final : public Step {
     std::vector<Value> successful;
     std::vector<Value> failed;
     for (std::size_t index = 0; index < handles.size(); ++index) {
-      const Result<void> deleted = co_await attempt(std::move(deletes[index]));
+      const Result<void> deleted = co_await attempt(discreetly(std::move(deletes[index])));
       Value::Members entry{{"index", Value::from_json(std::to_string(index))},
                            {"receiptHandle", Value::string(handles[index])}};
       if (!deleted.ok()) {

@@ -36,7 +36,7 @@ class SqsVisibility final : public Step {
     for (const std::string& handle : chosen_handles(call, settings_.receipt_handle)) {
       changes.push_back(queues.emplace_back(target_.settle(call, handle, timeout))->change_visibility(handle, timeout));
     }
-    for (Future<>& change : changes) co_await change;
+    for (Future<>& change : changes) co_await discreetly(std::move(change));
     std::string url = queues.empty() ? "" : co_await queues.front()->url();
     call.message.sqs = {.operation = "visibility", .queue_url = std::move(url), .count = changes.size()};
     co_return Ending::next();
