@@ -39,7 +39,7 @@ lint: node_modules console/node_modules
 bench: program
 	@tools/install-packages test
 	@cmake --build --preset release --target benchmarks
-	@for name in $(ONLY); do node bench/$$name/run.mjs || exit; done
+	@status=0; for name in $(ONLY); do node bench/$$name/run.mjs || status=1; done; exit $$status
 
 interop: program
 	@tests/interop/run
