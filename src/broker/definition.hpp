@@ -25,6 +25,9 @@ struct MoveTask {
   std::string failure_reason;
 };
 
+/// As on AWS, where a change of attributes takes up to a minute to spread, the old DeduplicationScope lingers.
+inline constexpr Seconds rescoping_time = 60s;
+
 /// All that is stored of a queue, apart from its messages and dedup ids.
 struct Definition {
   /// Random, so that a queue made again under the same name honours none of the old one's receipt handles.

@@ -73,7 +73,11 @@ void HostedQueue::set_attributes(sqs::StringMap attributes) {
   const Settings before = std::exchange(settings_, Settings(attributes));
   definition.attributes = std::move(attributes);
   definition.modified_at = now;
-  if (settings_.dedup_by_group != before.dedup_by_group) definition.rescoped_at = now;
+  if (settings_.dedup_by_group != before.dedup_by_group) {
+    // A change back to the scope that still lingers has nothing to wait for.
+    const bool undone = now < definition.rescoped_at + rescoping_time;
+    definition.rescoped_at = undone ? now - rescoping_time : now;
+  }
   if (settings_.fifo && settings_.delay != before.delay) messages.change_delays(settings_.delay, now);
   save();
   catch_up();

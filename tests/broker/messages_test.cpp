@@ -187,6 +187,14 @@ TEST_F(Messaging, ANewDedupScopeTakesAMinute) {
   EXPECT_EQ(depth("f.fifo").total(), 3U);
 }
 
+TEST_F(Messaging, ADedupScopeThatIsTakenBackNeverApplies) {
+  for (const char* scope : {"messageGroup", "queue"}) {
+    run(broker->set_queue_attributes("f.fifo", {{"DeduplicationScope", scope}}));
+  }
+  for (const char* group : {"g", "h"}) send("f.fifo", "a", group);
+  EXPECT_EQ(depth("f.fifo").total(), 1U);
+}
+
 TEST_F(Messaging, FifoRepeatsAnAttemptUntilItIsTouched) {
   send("f.fifo", "a", "g");
   const sqs::ReceiveRequest request{.queue_url = "f.fifo", .attempt_id = "try"};

@@ -104,6 +104,19 @@ TEST_F(Store, AReceiveCancelledWhileItWaitsForTheDiskHidesNothing) {
   EXPECT_EQ(drain("f.fifo"), (Texts{"first", "second"}));
 }
 
+TEST_F(Store, AnAttemptIdKeepsNothingHiddenOnAStandardQueue) {
+  open();
+  create("q");
+  send("q", "a");
+  const sqs::ReceiveRequest request{.queue_url = "q", .attempt_id = "try"};
+  {
+    Task<Messages> receiving = broker->receive(request);
+    receiving.start();
+    ASSERT_EQ(depth("q"), (Depth{0, 1, 0}));
+  }
+  EXPECT_EQ(drain("q"), Texts{"a"});
+}
+
 TEST_F(Store, KeepsEverythingOverARestart) {
   open();
   write_a_bit_of_everything();

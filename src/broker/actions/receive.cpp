@@ -41,17 +41,18 @@ class Look {
         now_(queue.catch_up()) {}
 
   std::vector<sqs::ReceivedMessage> take() {
-    const bool repeatable = queue_.settings().fifo && request_.attempt_id;
-    if (repeatable) repeat_attempt();
+    if (repeatable()) repeat_attempt();
     if (taken_.empty() && !queue_.at_in_flight_limit()) {
       queue_.messages.serve([this](Message& message) { return consider(message); });
       queue_.stats.received += taken_.size();
-      if (repeatable && !taken_.empty()) queue_.attempts.record(*request_.attempt_id, std::move(receipts_), now_);
+      if (repeatable() && !taken_.empty()) queue_.attempts.record(*request_.attempt_id, std::move(receipts_), now_);
     }
     queue_.settle();
     return std::move(taken_);
   }
 
+  /// A standard queue ignores an attempt id.
+  bool repeatable() const { return queue_.settings().fifo && request_.attempt_id; }
   bool moved_dead_letters() const { return !moves_.untouched(); }
 
  private:
@@ -98,7 +99,7 @@ class Look {
       return false;
     }
     taken_.back().receipt_handle = encode_handle(queue_.definition.id, Receipt::of(message));
-    if (request_.attempt_id) receipts_.push_back(Receipt::of(message));
+    if (repeatable()) receipts_.push_back(Receipt::of(message));
     return true;
   }
 
@@ -158,7 +159,7 @@ Task<std::vector<sqs::ReceivedMessage>> Broker::receive(const sqs::ReceiveReques
     std::vector<sqs::ReceivedMessage> messages = look.take();
     Undelivered undelivered(*queue, messages);
     // Its caller will ask for the same ones again.
-    if (request.attempt_id) undelivered.dismiss();
+    if (look.repeatable()) undelivered.dismiss();
     if (look.moved_dead_letters()) {
       // They are in their new queue by the time of the reply. The journal reports a failing disk, and receives go on.
       co_await attempt(queues.synced());

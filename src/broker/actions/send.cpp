@@ -8,9 +8,6 @@
 namespace millrace::broker {
 namespace {
 
-/// As on AWS, where a change of attributes takes up to a minute to spread, the old scope lingers.
-constexpr Seconds rescoping_time = 60s;
-
 sqs::SendRules send_rules(const HostedQueue& queue, sqs::Wording wording) {
   const Settings& settings = queue.settings();
   return {settings.fifo, settings.content_dedup, settings.max_message_bytes, wording};
