@@ -87,8 +87,7 @@ class Broker final : public sqs::Api {
   /// Deletes those that are still there, and gives their number.
   Task<std::size_t> remove_peeked(std::string queue_url, std::vector<Position> positions);
   /// Moves those that are still there as a move task would, each atomically, and gives their number.
-  Task<std::size_t> redrive_peeked(std::string queue_url, std::vector<Position> positions,
-                                   std::optional<std::string> destination_url);
+  Task<std::size_t> redrive_peeked(std::string queue_url, std::vector<Position> positions, std::string destination_url);
   /// In name order. The cost does not depend on the number of messages.
   std::vector<QueueSummary> summaries();
   StoreStats store_stats() const;

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "sqs/errors.hpp"
 #include "sqs/validation.hpp"
+#include "sqs/wire/json.hpp"
 
 namespace millrace::broker {
 namespace {
@@ -160,7 +161,7 @@ bool allows_redrive_from(std::string_view policy, std::string_view source_name) 
 std::string normalise_access_policy(std::string_view text) {
   const std::optional<json::object> policy = parse_policy(text);
   if (!policy) throw sqs::make_error("InvalidAttributeValue", "Invalid value for the parameter Policy.");
-  std::string compact = json::serialize(*policy);
+  std::string compact = sqs::wire::without_white_space(text);
   require_at_most(max_statements, statements_of(*policy).size(), "Statements");
   require_at_most(max_policy_bytes, compact.size(), "bytes");
   return compact;

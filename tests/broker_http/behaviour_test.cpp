@@ -50,6 +50,11 @@ TEST_F(Behaviour, AnEmptyStringRemovesAnAttribute) {
   EXPECT_EQ(attribute("q", "SqsManagedSseEnabled"), "false");
 }
 
+TEST_F(Behaviour, APolicyLosesOnlyItsWhiteSpace) {
+  create("q", "'Policy':'{ `Sid` : `a b`, `Condition` : {`NumericLessThan` : {`s3:TlsVersion` : 1.2}} }'");
+  EXPECT_EQ(attribute("q", "Policy"), R"({"Sid":"a b","Condition":{"NumericLessThan":{"s3:TlsVersion":1.2}}})");
+}
+
 TEST_F(Behaviour, ListingsPageOnlyWhenAsked) {
   for (const char* name : {"b", "a2", "a1", "a3"}) create(name);
   const Reply first = call("ListQueues", "'QueueNamePrefix':'a','MaxResults':2");

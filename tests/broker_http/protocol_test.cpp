@@ -104,6 +104,11 @@ TEST_F(Protocol, QueryRepliesHaveAResultOnlyWhereTheActionHasOne) {
               HasSubstr("does not exist for this wsdl version.</Message>"));
 }
 
+TEST_F(Protocol, QueryTakesANewQueuesTagsInEachSpelling) {
+  post_form("/", "Action=CreateQueue&QueueName=t&Tag.1.Key=a&tags.entry.2.Key=b&Tags.member.3.Key=c");
+  EXPECT_EQ(on("t", "ListQueueTags").body, R"({"Tags":{"a":"","b":"","c":""}})");
+}
+
 TEST_F(Protocol, QueryRefusesWhatItCannotRead) {
   for (const std::string rest : {"MessageBody=100%", "MessageBody=%FF", "MessageBody=x&DelaySeconds=soon"}) {
     EXPECT_THAT(post_form("/1/q", "Action=SendMessage&" + rest).body, HasSubstr("<Code>MalformedInput</Code>")) << rest;

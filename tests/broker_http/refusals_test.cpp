@@ -88,6 +88,12 @@ TEST_F(Refusals, QueueAttributes) {
             "either enable KMS SSE or SQS SSE.");
 }
 
+TEST_F(Refusals, CallsThatLeaveOutWhatToDo) {
+  const std::string missing = "400 MissingParameter: The request must contain the parameter ";
+  EXPECT_EQ(set("q", ""), missing + "Attribute.Name.");
+  EXPECT_EQ(on("q", "MillraceMove", "'Entries':[{'Position':1}]").outcome(), missing + "DestinationUrl.");
+}
+
 TEST_F(Refusals, RedrivePolicies) {
   create("closed", "'RedriveAllowPolicy':'{`redrivePermission`:`denyAll`}'");
   const auto policy = [](const std::string& target, const std::string& count) {
@@ -119,6 +125,27 @@ TEST_F(Refusals, Bodies) {
   EXPECT_EQ(on("q", "SendMessageBatch", entries(1, body_of(1025))).at("Failed"),
             R"([{"Id":"0","SenderFault":true,"Code":"InvalidParameterValue","Message":"One or more parameters cannot )"
             R"(be validated. Reason: Message must be shorter than 1024 bytes."}])");
+}
+
+/// JavaScript sends one whenever a string was cut through an emoji.
+TEST_F(Refusals, HalfOfASurrogatePairIsAForbiddenCharacter) {
+  const auto send_body = [&](const std::string& body) {
+    return on("q", "SendMessage", "'MessageBody':'" + body + "' ").outcome();
+  };
+  for (const auto& [body, code] : sqs::StringMap{{R"(cut \ud83d)", "D83D"},
+                                                 {R"(\ude00\n)", "DE00"},
+                                                 {R"(\\ud800 \ud83d\ude00 \ud83e\u0041\udfff)", "D83E"}}) {
+    EXPECT_THAT(send_body(body), StartsWith("400 InvalidMessageContents: Invalid binary character '#x" + code));
+  }
+  for (const char* body : {R"(\x)", R"(\ud83d\x)", R"(\ud83)", R"(\u)"}) {
+    EXPECT_THAT(send_body(body), StartsWith("400 MalformedInput")) << body;
+  }
+  EXPECT_THAT(send_attribute("a", "String", R"(\ud83d)"), StartsWith("400 InvalidParameterValue"));
+  EXPECT_THAT(on("q", "TagQueue", R"('Tags':{'a':'\ud83d'})").outcome(), StartsWith("400 MalformedInput"));
+  const Reply batch =
+      on("q", "SendMessageBatch", R"('Entries':[{'MessageBody':'\ud83d','Id':'a'},{'Id':'b','MessageBody':'whole'}])");
+  EXPECT_EQ(batch.at("Failed.0.Code"), "InvalidMessageContents");
+  EXPECT_EQ(bodies(receive("q")), "whole");
 }
 
 TEST_F(Refusals, MessageAttributes) {

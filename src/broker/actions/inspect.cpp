@@ -78,15 +78,12 @@ Task<std::size_t> Broker::remove_peeked(std::string queue_url, std::vector<Posit
 }
 
 Task<std::size_t> Broker::redrive_peeked(std::string queue_url, std::vector<Position> positions,
-                                         std::optional<std::string> destination_url) {
+                                         std::string destination_url) {
   const Registry& queues = parts_->queues;
   HostedQueue& source = queues.at(queue_url);
-  std::string destination_arn;
-  if (destination_url) {
-    const HostedQueue& destination = queues.at(*destination_url);
-    require_same_type(source, destination);
-    destination_arn = queues.arn_of(destination);
-  }
+  const HostedQueue& destination = queues.at(destination_url);
+  require_same_type(source, destination);
+  const std::string destination_arn = queues.arn_of(destination);
   const auto move = [&](Message& message, WallTime now) {
     return redrive(queues, source, message, destination_arn, now);
   };

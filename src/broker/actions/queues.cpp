@@ -202,6 +202,7 @@ Task<sqs::StringMap> Broker::get_queue_attributes(std::string queue_url, std::ve
 Task<> Broker::set_queue_attributes(std::string queue_url, sqs::StringMap attributes) {
   Registry& queues = parts_->queues;
   HostedQueue& queue = queues.at(queue_url);
+  if (attributes.empty()) throw sqs::missing_parameter("Attribute.Name");
   const sqs::StringMap changes = normalise_attributes(attributes, queue.settings().fifo);
   check_redrive_target(queues, queue.definition.name, changes);
   sqs::StringMap merged = merge_attributes(queue.definition.attributes, changes);

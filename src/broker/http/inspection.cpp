@@ -3,6 +3,7 @@
 #include <array>
 
 #include "broker/http/actions.hpp"
+#include "sqs/validation.hpp"
 
 namespace millrace::broker {
 namespace {
@@ -53,6 +54,7 @@ Task<net::HttpResponse> remove_messages(Broker& broker, Call& call) {
 
 Task<net::HttpResponse> move_messages(Broker& broker, Call& call) {
   auto request = call.read<PeekedPositions>();
+  if (request.destination_url.empty()) throw sqs::missing_parameter("DestinationUrl");
   const TakenCount taken{
       co_await broker.redrive_peeked(request.queue_url, std::move(request.positions), request.destination_url)};
   co_return call.reply(taken);

@@ -24,7 +24,8 @@ struct InspectionVersion {
 struct PeekedPositions {
   std::string queue_url;
   std::vector<Position> positions;
-  std::optional<std::string> destination_url;
+  /// Only for a move.
+  std::string destination_url;
 };
 
 struct TakenCount {

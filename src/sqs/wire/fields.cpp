@@ -51,7 +51,7 @@ MessageAttribute AttributeValue::decode() && {
 }
 
 void describe(Fields& fields, AttributeValue& value) {
-  fields.text("StringValue", value.string_value);
+  fields.content("StringValue", value.string_value);
   fields.text("BinaryValue", value.binary_value);
   fields.text("DataType", value.data_type);
 }

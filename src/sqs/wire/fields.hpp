@@ -35,6 +35,8 @@ class Fields {
 
   virtual void text(std::string_view name, std::string& value) = 0;
   virtual void text(std::string_view name, std::optional<std::string>& value) = 0;
+  /// Text whose characters are checked later, so a reader lets through even half of a surrogate pair.
+  virtual void content(std::string_view name, std::string& value) { text(name, value); }
   virtual void number(std::string_view name, std::optional<int>& value) = 0;
   virtual void number(std::string_view name, std::optional<std::int64_t>& value) = 0;
   virtual void flag(std::string_view name, bool& value) = 0;

@@ -15,4 +15,7 @@ void read_json(std::string& json, const Description& description);
 
 std::string write_json(const Description& description);
 
+/// `json` is valid. Its numbers and strings keep their spelling.
+std::string without_white_space(std::string_view json);
+
 }  // namespace millrace::sqs::wire

@@ -1,6 +1,9 @@
+#include <charconv>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include <boost/json/parse.hpp>
 #include <fmt/core.h>
 #include <simdjson.h>
 
@@ -19,6 +22,39 @@ T expect(simdjson::simdjson_result<T> result, std::string_view name, std::string
   if (error == simdjson::SUCCESS) return value;
   if (error == simdjson::INCORRECT_TYPE) throw malformed(fmt::format("{} must be {}.", name, kind));
   throw malformed(fmt::format("{} is not valid JSON: {}", name, simdjson::error_message(error)));
+}
+
+/// The UTF-16 unit of the `\uXXXX` that `json` starts with, or 0.
+unsigned escaped_unit(std::string_view json) {
+  unsigned unit = 0;
+  if (json.size() >= 6 && json.starts_with("\\u")) std::from_chars(&json[2], &json[2] + 4, unit, 16);
+  return unit;
+}
+
+/// Reads a quoted string that the parser refuses. Half of a surrogate pair gets three bytes, as its neighbours do.
+std::string unescape_with_halves(std::string_view quoted, std::string_view name) {
+  std::string text;
+  const auto append_unescaped = [&](std::string_view part) {
+    boost::json::error_code error;
+    const boost::json::value parsed = boost::json::parse(fmt::format("\"{}\"", part), error);
+    if (error) throw malformed(fmt::format("{} is not valid JSON: it has a bad escape.", name));
+    text.append(parsed.get_string().subview());
+  };
+  std::string_view rest = quoted.substr(1, quoted.rfind('"') - 1);
+  for (std::size_t at = rest.find('\\'); at != std::string_view::npos; at = rest.find('\\', at)) {
+    const unsigned unit = escaped_unit(rest.substr(at));
+    if ((unit & 0xF800U) != 0xD800U) {
+      at += 2;
+    } else if (unit < 0xDC00U && (escaped_unit(rest.substr(at + 6)) & 0xFC00U) == 0xDC00U) {
+      at += 12;
+    } else {
+      if (at > 0) append_unescaped(rest.substr(0, at));
+      text += {'\xED', static_cast<char>(0x80U | (unit >> 6U & 0x3FU)), static_cast<char>(0x80U | (unit & 0x3FU))};
+      rest.remove_prefix(std::exchange(at, 0) + 6);
+    }
+  }
+  append_unescaped(rest);
+  return text;
 }
 
 /// A JSON value that has not been read yet, and what to call it in an error.
@@ -74,6 +110,15 @@ class JsonMemberReader final : public Fields {
   }
   void text(std::string_view name, std::optional<std::string>& value) override {
     if (name == member_.name) value = member_.text();
+  }
+  void content(std::string_view name, std::string& value) override {
+    if (name != member_.name) return;
+    const simdjson::simdjson_result<std::string_view> text = member_.value.get_string();
+    if (text.error() == simdjson::STRING_ERROR) {
+      value = unescape_with_halves(member_.value.raw_json_token(), name);
+    } else {
+      value = expect(text, name, "a string");
+    }
   }
   void number(std::string_view name, std::optional<int>& value) override {
     if (name == member_.name) value = member_.integer<int>();
@@ -137,6 +182,15 @@ void read_json(std::string& json, const Description& description) {
   ondemand::document document = expect(parser.iterate(json.data(), json.size(), json.capacity()), name, "an object");
   read_object(expect(document.get_object(), name, "an object"), name, description);
   if (document.current_location().error() == simdjson::SUCCESS) throw malformed("The body goes on after its end.");
+}
+
+std::string without_white_space(std::string_view json) {
+  std::string compact(json.size() + simdjson::SIMDJSON_PADDING, '\0');
+  std::size_t size = 0;
+  if (simdjson::minify(json.data(), json.size(), compact.data(), size) != simdjson::SUCCESS) {
+    throw malformed("A value is not valid JSON.");
+  }
+  return compact.substr(0, size);
 }
 
 }  // namespace millrace::sqs::wire

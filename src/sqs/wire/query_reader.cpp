@@ -112,7 +112,10 @@ class QueryReader final : public Fields {
   std::map<std::size_t, QueryReader> items(const Names& names) const {
     std::map<std::size_t, QueryReader> found;
     for (Parameter parameter : parameters_) {
-      if (!take_step(parameter.path, names.item) && !take_step(parameter.path, names.json)) continue;
+      const std::string_view name = parameter.path.substr(0, parameter.path.find('.'));
+      // CreateQueue's `tags` is spelled both ways.
+      if (name != names.item && !equal_ignoring_case(name, names.json)) continue;
+      take_step(parameter.path, name);
       if (!take_step(parameter.path, "member")) take_step(parameter.path, "entry");
       const std::size_t index = take_index(parameter.path);
       found[index].add(parameter);

@@ -165,7 +165,7 @@ void describe(Fields& fields, Messages& shape) {
 }
 
 void describe(Fields& fields, OutgoingMessage& shape) {
-  fields.text("MessageBody", shape.body);
+  fields.content("MessageBody", shape.body);
   fields.number("DelaySeconds", shape.delay_seconds);
   fields.map(message_attributes_names, shape.attributes);
   fields.map({"MessageSystemAttributes", "MessageSystemAttribute"}, shape.system_attributes);
