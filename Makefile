@@ -25,7 +25,7 @@ test: program
 	@cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize
 	ctest --preset sanitize
-	node --test tests/e2e/*.test.mjs
+	node --test --test-concurrency=3 tests/e2e/*.test.mjs
 	npm --prefix console test
 
 lint: node_modules console/node_modules

@@ -196,6 +196,34 @@ TEST_F(Store, IsPrivateAndForOneProcess) {
   send("q", "a");
 }
 
+TEST_F(Store, RefusesALogThatIsDamagedOrGoneAfterACrash) {
+  open();
+  create("q");
+  send("q", "only in the log");
+  const fs::path crashed = folder.path() / "crashed";
+  fs::copy(data, crashed);
+  broker.reset();
+  fs::remove_all(data);
+  fs::rename(crashed, data);
+  std::ofstream(data / "millrace.db-address") << "http://127.0.0.1:9324";
+
+  const fs::path log = data / "millrace.db-wal";
+  const std::string sound = read_file(log);
+  for (std::size_t offset = 0; offset < 32; ++offset) {
+    SCOPED_TRACE(offset);
+    std::string damaged = sound;
+    damaged[offset] ^= 1;
+    std::ofstream(log, std::ios::binary) << damaged;
+    expect_refused_untouched("its log does not start as a log does");
+  }
+  fs::remove(log);
+  expect_refused_untouched("its log is missing");
+
+  std::ofstream(log, std::ios::binary) << sound;
+  open();
+  EXPECT_EQ(drain("q"), Texts{"only in the log"});
+}
+
 TEST_F(Store, RefusesDamageAndNewerFormatsUntouched) {
   open();
   create("q");

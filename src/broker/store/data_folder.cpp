@@ -66,6 +66,10 @@ void DataFolder::remove_address() const {
   unlink(address_file(path_).c_str());
 }
 
+bool DataFolder::has_address() const {
+  return std::filesystem::exists(address_file(path_));
+}
+
 void DataFolder::install(const std::string& draft, const std::string& destination) const {
   sync_path(draft);
   if (rename(draft.c_str(), destination.c_str()) != 0) throw file_error("make", destination, errno);

@@ -24,6 +24,8 @@ class DataFolder {
   /// For `running_broker_url`. It is only a convenience, so a failure is ignored.
   void leave_address(std::string_view url) const;
   void remove_address() const;
+  /// Only a broker that did not stop cleanly leaves one behind.
+  bool has_address() const;
   /// Renames a file in such a way that it appears whole or not at all.
   void install(const std::string& draft, const std::string& destination) const;
 

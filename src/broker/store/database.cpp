@@ -78,15 +78,19 @@ void create_store(const DataFolder& folder, const std::string& path) {
 /// Gives the store's path. SQLite would take an emptied file, or a log with a broken start, for one with nothing in it.
 std::string find_or_create_store(const DataFolder& folder) {
   std::string path = folder.file(store_file);
-  const std::string log_start = first_bytes(log_of(path), 3);
+  const std::string log_start = first_bytes(log_of(path), log_header_size);
   if (!std::filesystem::exists(path)) {
     if (!log_start.empty()) throw damaged_store(path, "it is missing, though its log is there");
     create_store(folder, path);
   }
   open_private_file(path);
   if (first_bytes(path, 15) != "SQLite format 3") throw damaged_store(path, "it does not start as a store does");
-  if (!log_start.empty() && log_start != "\x37\x7F\x06")
+  if (!log_start.empty() && !is_sound_log_header(log_start)) {
     throw damaged_store(path, "its log does not start as a log does");
+  }
+  if (folder.has_address() && !std::filesystem::exists(log_of(path))) {
+    throw damaged_store(path, "its log is missing, though the broker did not stop cleanly");
+  }
   return path;
 }
 

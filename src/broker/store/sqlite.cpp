@@ -1,13 +1,30 @@
 #include "broker/store/sqlite.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <fmt/core.h>
 #include <sqlite3.h>
+
+#include "broker/queue/bytes.hpp"
 
 namespace millrace::broker {
 
 Error damaged_store(std::string_view path, std::string_view cause) {
   return {ErrorType::storage, fmt::format("the store {} is damaged: {}", path, cause),
           "Restore its folder from a backup, or move the folder aside to start empty."};
+}
+
+// As in section 4.2 of SQLite's file format.
+bool is_sound_log_header(std::string_view header) {
+  if (header.size() < log_header_size || !header.starts_with("\x37\x7F\x06")) return false;
+  ByteReader words(header);
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;
+  for (int pair = 0; pair < 3; ++pair) {
+    first += words.fixed<std::uint32_t>() + second;
+    second += words.fixed<std::uint32_t>() + first;
+  }
+  const auto stored = [&words] { return boost::endian::big_to_native(words.fixed<std::uint32_t>()); };
+  return stored() == first && stored() == second;
 }
 
 Sqlite::Query::~Query() {

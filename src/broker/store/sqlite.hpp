@@ -15,6 +15,10 @@ namespace millrace::broker {
 
 Error damaged_store(std::string_view path, std::string_view cause);
 
+inline constexpr std::size_t log_header_size = 32;
+/// Whether a write-ahead log's header matches its checksum.
+bool is_sound_log_header(std::string_view header);
+
 /// A connection to a SQLite file, for one thread at a time. Closing it changes no file.
 class Sqlite {
  public:

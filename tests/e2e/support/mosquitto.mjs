@@ -1,4 +1,5 @@
 // Debian's MQTT broker, and just enough of MQTT 5 to publish to it.
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
@@ -6,13 +7,19 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { folder, start } from "./program.mjs";
 
-/** mosquitto takes port 0 to mean a Unix socket. */
+/** mosquitto takes port 0 to mean a Unix socket. These are below the ports that Linux hands out meanwhile. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+  for (;;) {
+    const port = randomInt(20_000, 32_000);
+    const server = createServer().listen(port, "127.0.0.1");
+    try {
+      await once(server, "listening");
+      await once(server.close(), "close");
+      return port;
+    } catch (error) {
+      if (error.code !== "EADDRINUSE") throw error;
+    }
+  }
 }
 
 function withLength(bytes) {
