@@ -86,7 +86,13 @@ Task<Ending> Steps::recover(Stage& stage, Ending failed, Run& run) {
   if (on_error->action == OnError::Action::drop) co_return Ending::dropped();
   run.message.locals = with_member(run.message.locals, "error", failed.failure->as_value());
   if (on_error->action == OnError::Action::go_on) co_return Ending::next();
+  const std::uint64_t step_failed = run.source.step_failed;
   const Ending ending = co_await stage.error_steps().run(run);
+  // A `fail` is there to keep the message. Taken as a failure of its own, it would have an outage dead-letter them all.
+  if (ending.failure && ending.failure->error.type == ErrorType::failed && failed.failure->error.is_outage()) {
+    run.source.step_failed = step_failed;
+    co_return failed;
+  }
   co_return ending.goes_on() ? Ending::finished() : ending;
 }
 

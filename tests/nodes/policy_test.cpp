@@ -61,8 +61,8 @@ TEST_F(Policy, ARetryDoesNotRepeatTheScriptsBeforeIt) {
 TEST_F(Policy, TimeoutsHaveRetriesOfTheirOwn) {
   service_delay = 1min;
   start_steps(
-      "- http: http://crm/\n  timeout: 100ms\n  retry_on_fail: 9\n  retry_on_timeout: 1\n  on_error: [{fail: '{{ "
-      "error.type }}'}]");
+      "- http: http://crm/\n  timeout: 100ms\n  retry_on_fail: 9\n  retry_on_timeout: 1\n  on_error: [{function: "
+      "throw error.type}]");
   feed({"{}"});
   EXPECT_EQ(calls.size(), 2);
   EXPECT_EQ(failures.at(0).error.message, "Timeout");
@@ -104,6 +104,23 @@ TEST_F(Policy, AFailureAmongErrorStepsKeepsTheMessage) {
   EXPECT_EQ(printed.size(), 1);
   EXPECT_EQ(failures.at(0).error.message, "second");
   EXPECT_EQ(bodies("in").size(), 1);
+}
+
+TEST_F(Policy, ErrorStepsThatEndInFailDoNotHideAnOutage) {
+  service = [](const net::HttpRequest& /*request*/) { return net::HttpResponse{503}; };
+  start(R"(
+queues: {in: {visibility_timeout: 2s, dead_letter: {queue: dead, after: 3}}, dead: {}}
+pipelines:
+  p:
+    trigger: {sqs: in}
+    steps: [{id: crm, http: "http://crm/", on_error: [{log: noted}, {fail: gave up}]}, print])");
+  feed(Strings(30, "{}"));
+  loop.run_for(10min);
+  EXPECT_THAT(bodies("dead"), IsEmpty());
+  EXPECT_EQ(failures.at(0).step, "crm");
+  service = [](const net::HttpRequest& /*request*/) { return net::HttpResponse{200}; };
+  loop.run_for(1min);
+  EXPECT_EQ(printed.size(), 30);
 }
 
 TEST_F(Policy, AStepsOwnSettingsBeatTheDefaults) {
