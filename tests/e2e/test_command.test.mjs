@@ -84,7 +84,7 @@ tests:
     input: {body: {id: a/b}}
     mocks: {crm: {result: {name: Ada}}, other: {}}
     expect:
-      calls: {crm: {url: "$\${CRM}/customers/a%2Fb"}}
+      calls: {crm: {url: "\${CRM}/customers/a%2Fb"}}
       sent: {out: {body: {name: Ada}}}
   unmocked:
     input: {body: {id: 1}}

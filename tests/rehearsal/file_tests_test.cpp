@@ -62,6 +62,7 @@ TEST(FileTests, EachExpectationCanHoldAndCanFail) {
       {"sent: {out: {contains: '1.50'}}", "sent: {out: {contains: '1.51'}}", "sent to out"},
       {"sent: {out: {delay: 900, attributes: {tier: 2}}}", "sent: {out: {delay: 1m}}", R"(+ [{"delay": "15m"}])"},
       {"sent: {dead: []}", "sent: {out: []}", "- []\n+ [{\"body\""},
+      {"sent: {dead: }", "sent: {out: }", "- []\n+ [{\"body\""},
       {"left: {in: [], out: [{}]}", "left: {out: [{}, {}]}", "left on out"},
       {"calls: {crm: {url: 'http://crm/7', body: {id: 7}}}", "calls: {crm: []}", "calls of crm"},
       {"printed: []", "printed: [1]", "printed"},

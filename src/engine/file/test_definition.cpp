@@ -93,6 +93,24 @@ void check_against_trigger(const TestDefinition& test, std::string_view trigger,
   refuse_unless(trigger != "http" && trigger != "sqs", "meta", &Sample::meta);
 }
 
+struct AsWritten {
+  Value value;
+};
+
+void read(AsWritten& to, const Input& input) {
+  to.value = value_with(input.yaml, [](const Yaml& scalar) { return scalar_value(scalar.text, scalar.style); });
+}
+
+/// A step's settings are recorded with each `${NAME}` as it is written, so those that are expected keep it too.
+void read_calls(Entries<OneOrMore<Value>>& to, const Input& input) {
+  read_children(input, Yaml::Kind::map, [&](const Input& step) {
+    OneOrMore<AsWritten> written;
+    read(written, step);
+    OneOrMore<Value>& attempts = to.emplace_back(step.yaml.key, OneOrMore<Value>{}).second;
+    for (const AsWritten& attempt : written) attempts.push_back(attempt.value);
+  });
+}
+
 }  // namespace
 
 std::string_view name_of(Expectations::Outcome outcome) {
@@ -167,7 +185,10 @@ void Expectations::describe(Fields& fields) {
   fields.add("deliveries", deliveries, "How often each input was received. One value stands for all of them.");
   fields.add("sent", sent, "By queue: all that steps sent to it, in order.");
   fields.add("left", left, "By queue: all that is on it at the end, such as dead letters.");
-  fields.add("calls", calls, "By step `id`: for each attempt, some of its settings with their templates filled in.");
+  Field attempts{.name = "calls",
+                 .help = "By step `id`: for each attempt, some of its settings with their templates filled in."};
+  shape(attempts.type, calls);
+  fields.add(attempts, [this](const Input& input) { read_calls(calls, input); });
   fields.add("reply", reply, "The `http` trigger's reply to each input.");
   fields.add("printed", printed, "All that `print` steps wrote.");
   fields.add("logged", logged, "Pieces of text that the log must have.");

@@ -30,7 +30,7 @@ void shape(FieldType& type, const OneOrMore<T>& /*member*/) {
 
 template <class T>
 void read(OneOrMore<T>& to, const Input& input) {
-  if (input.yaml.is(Yaml::Kind::list)) {
+  if (input.yaml.is(Yaml::Kind::list) || input.yaml.is(Yaml::Kind::null)) {
     read_children(input, Yaml::Kind::list, [&](const Input& child) { read(to.emplace_back(), child); });
   } else {
     read(to.emplace_back(), {input.yaml, input.name, input.type.element.front(), input.loader});
