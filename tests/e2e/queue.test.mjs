@@ -131,16 +131,18 @@ describe("millrace queue", { concurrency: 3 }, () => {
     assert.match((await millrace(["queue", "list", "--data", "."], { cwd })).stderr, /not a broker's data folder/);
   });
 
-  test("shows why a dead letter died", async (t) => {
-    const { cwd } = await run(
+  test("shows why a dead letter died, also once the process has stopped", async (t) => {
+    const service = await run(
       t,
       `queues: {q: {visibility_timeout: 1s, dead_letter: {queue: dead, after: 1}}, dead: {}}
 pipelines: {work: {trigger: {sqs: q}, steps: [{id: check, fail: out of stock}]}}`,
     );
-    const queue = (...args) => millrace(["queue", ...args, "--data", "millrace-data"], { cwd });
+    const queue = (...args) => millrace(["queue", ...args, "--data", "millrace-data"], { cwd: service.cwd });
     await queue("send", "q", "{}");
     const peek = async () => (await queue("peek", "dead", "--where", "meta.failure.pipeline === 'work'")).stdout;
     assert.match(await until("a dead letter", peek), /from q\n {2}failed at .* pipeline work, step .*check.*out of stock/);
+    await service.stop();
+    assert.match(await peek(), /out of stock/);
   });
 
   test("completes commands, options and choices in bash", async () => {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/operations.hpp"
 #include "base/task_group.hpp"
 #include "base/text.hpp"
 #include "broker/broker.hpp"
@@ -133,6 +134,10 @@ void Session::open_folder() {
     throw misuse(options_.data + " is not a broker's data folder", "Give the folder that `run` or `broker` was given.");
   }
   const auto opened = std::make_shared<broker::Broker>(loop_, broker::BrokerOptions{.data_folder = options_.data});
+  const admin::Subject subject{loop_, [broker = opened.get()] { return broker; }, [] { return std::string(); }};
+  operations_ =
+      std::make_unique<admin::Operations>(loop_, subject, admin::OperationsOptions{.data_folder = options_.data});
+  operations_->explain_failures_to(*opened);
   inspector_ = admin::Inspector::of(*opened);
   api_ = opened;
   whereabouts_ = "in the folder " + options_.data;

@@ -5,6 +5,10 @@
 #include "net/io_loop.hpp"
 #include "script/runner.hpp"
 
+namespace millrace::admin {
+class Operations;
+}
+
 namespace millrace::engine {
 struct Definition;
 }
@@ -69,6 +73,8 @@ class Session {
   std::shared_ptr<sqs::Api> api_;
   /// Null if the broker is in this process.
   std::shared_ptr<sqs::RemoteClient> client_;
+  /// If the broker is in this process: its folder's record of failures.
+  std::unique_ptr<admin::Operations> operations_;
   std::unique_ptr<admin::Inspector> inspector_;
   std::string whereabouts_;
   bool at_default_endpoint_ = false;
