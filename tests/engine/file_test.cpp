@@ -231,5 +231,48 @@ TEST(File, RefusesAHeaderThatCouldNeverBeSent) {
                              {with_step("respond: {headers: {a b: c}}", "http: /a"), "6:29", "header"}});
 }
 
+TEST(File, WarnsOfWhatRunsButDoesNotDoWhatWasMeant) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {with_step("filter: body.stage === '${STAGE}'"), "`${STAGE}` is taken as text"},
+      {with_step("function: body.stage = '${STAGE:-dev}'"), "`params`"},
+      {with_step(R"(log: "{{ body.stage === '${STAGE}' }}")"), "`params`"},
+      {with_step("function: 'function handler(order) { throw 1; }'"), "`return handler(body);`"},
+      {with_step(R"(function: "// Taxes.\nconst main = (order) => order;")"), "`main` is never called"},
+      {with_step("function: (order) => order.id"), "never called"},
+      {with_step("set: {attributes.kind: 1}"), R"('["attributes"].kind')"},
+      {with_step("print", "http: '/orders/:id'"), "{id}"},
+      {with_step("print") + "connections: {aws: {region: eu-west-1}}", "nothing uses `aws`"},
+  };
+  for (const auto& [file, words] : cases) {
+    EXPECT_THAT(problems_in(file), ElementsAre(testing::AllOf(HasSubstr("warning: "), HasSubstr(words)))) << file;
+  }
+}
+
+TEST(File, DoesNotWarnOfWhatOnlyLooksLikeAMistake) {
+  for (const std::string& file : {
+           with_step(R"(function: "function tax(order) { order.tax = 1; }\ntax(body);")"),
+           with_step(R"(function: "const spare = () => 1;\nreturn body;")"),
+           with_step("function: const seen = body.items.map(item => item.seen = true)"),
+           with_step("function: (() => body.a = 1)()"),
+           with_step(R"(set: {'["attributes"].kind': 1})"),
+           with_step("sqs_send: {queue: other, connection: aws}") + "connections: {aws: {region: eu-west-1}}",
+           with_step("http: '{{ body.url }}'"),
+           with_step("http: '{{ body.scheme }}://{{ body.host }}/'"),
+       }) {
+    EXPECT_THAT(problems_in(file), IsEmpty()) << file;
+  }
+}
+
+TEST(File, RefusesWhatWouldFailForEveryMessage) {
+  expect_each_reported_once({
+      {with_step("http: '{{ body.base }}/orders'"), "6:15", "percent-encoded"},
+      {with_step("sqs_send: {queue: orders, attributes: {order id: 1}}"), "6:48", "no attribute named `order id`"},
+      {with_step("set: {stage: '${STAGE}'}"), "6:22", "`params`"},
+      {with_step("set: {most: Math.max(body.a, 2)}"), "6:21", "ends a value at a comma"},
+      {with_step("print: body.id"), "6:16", "takes no settings"},
+      {with_step("parallel: [print]"), "6:20", "each entry of `parallel` is itself a list"},
+  });
+}
+
 }  // namespace
 }  // namespace millrace::engine

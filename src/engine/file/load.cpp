@@ -99,6 +99,24 @@ void check_if_unused(const Input& operation) {
   read_operation(operation.yaml.key, operation.loader);
 }
 
+/// A file's only way to AWS, under any name but `default`, leaves its queues on the embedded broker.
+void warn_if_no_connection_is_used(const Check& check) {
+  const Definition& file = check.loader.file;
+  if (file.local || file.connections.empty() || file.queues.empty()) return;
+  const auto names_one = [](const PipelineDefinition& pipeline) {
+    return !pipeline.bucket_uses.empty() || std::ranges::any_of(pipeline.queue_uses, [](const QueueUse& use) {
+      return !use.queue || !use.connection.empty();
+    });
+  };
+  const auto is_embedded = [&](const QueueDefinition& queue) { return file.place(queue).is_embedded(); };
+  if (std::ranges::any_of(file.pipelines, names_one) || !std::ranges::all_of(file.queues, is_embedded)) return;
+  const Yaml& first = check.yaml.find("connections")->children.front();
+  check.loader.problems.warn(first.key_at,
+                             fmt::format("nothing uses `{0}`, so the queues live on the embedded broker; rename it "
+                                         "`default`, or give them `connection: {0}`",
+                                         first.key));
+}
+
 /// The top level, in the order in which each part can refer to those before it.
 struct FileSettings {
   template <class Entry>
@@ -121,6 +139,7 @@ struct FileSettings {
 
   static void check(Check& check) {
     if (const Yaml* queues = check.yaml.find("queues")) check_queues_together(*queues, check.loader);
+    warn_if_no_connection_is_used(check);
   }
 };
 

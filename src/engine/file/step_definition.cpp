@@ -175,6 +175,10 @@ void read(OnError& to, const Input& input) {
 }
 
 void read(StepList& to, const Input& input) {
+  if (input.yaml.key.empty() && (input.yaml.is(Yaml::Kind::map) || input.yaml.is(Yaml::Kind::scalar))) {
+    throw Error(ErrorType::configuration,
+                fmt::format("each entry of `{}` is itself a list of steps; start it with `- - `", input.name));
+  }
   read_children(input, Yaml::Kind::list, [&](const Input& child) {
     if (std::shared_ptr<const StepDefinition> step = read_step(child)) to.push_back(std::move(step));
   });

@@ -94,8 +94,10 @@ Yaml Fields::written_out(const Input& input) const {
     }
   }
   if (!yaml.is(Yaml::Kind::map)) {
-    throw Error(ErrorType::configuration, fmt::format("`{}` must be a map of settings, as in {{{}: ...}}", input.name,
-                                                      bound_.empty() ? "" : bound_.front().field.name));
+    throw Error(ErrorType::configuration,
+                bound_.empty() ? fmt::format("`{}` takes no settings; remove what follows it", input.name)
+                               : fmt::format("`{}` must be a map of settings, as in {{{}: ...}}", input.name,
+                                             bound_.front().field.name));
   }
   map.children = yaml.children;
   return map;

@@ -35,6 +35,28 @@ void report_syntax(const Input& input, const script::SyntaxProblem& problem, std
       fmt::format("`{}` is not valid JavaScript ({}); {}", input.name, problem.message, fix));
 }
 
+/// The name of the first `${NAME}` in JavaScript that has no template literal, where it could be the language's own.
+std::optional<std::string_view> variable_in(std::string_view source) {
+  const std::size_t start = source.find("${");
+  if (start == std::string_view::npos || source.find('`') != std::string_view::npos) return std::nullopt;
+  const std::size_t end = source.find_first_of(":}", start);
+  if (end == std::string_view::npos || std::isupper(static_cast<unsigned char>(source[start + 2])) == 0) {
+    return std::nullopt;
+  }
+  return source.substr(start + 2, end - start - 2);
+}
+
+constexpr std::string_view variable_fix =
+    "JavaScript cannot read the environment, so pass the variable in through an operation's `params`";
+
+std::string_view likely_expression_fix(const Yaml& yaml) {
+  if (yaml.text.find("{{") != std::string::npos) return "it is a bare expression, so leave out the `{{ }}`";
+  if (yaml.style == Yaml::Style::plain && std::ranges::count(yaml.text, '(') > std::ranges::count(yaml.text, ')')) {
+    return "close the bracket, or put the expression in quotes: inside `{ }`, YAML ends a value at a comma";
+  }
+  return "correct it, or for text, put quotes inside the quotes, as in \"'paid'\"";
+}
+
 /// A list or a map is the array or object that it looks like, with an expression at each leaf.
 std::string expression_in(const Input& input) {
   const Yaml& yaml = input.yaml;
@@ -49,18 +71,17 @@ std::string expression_in(const Input& input) {
     return source + (is_map ? "}" : "]");
   }
   const std::string_view source = trim(yaml.text);
-  const std::string_view as_text = "for text, put quotes inside the quotes, as in \"'paid'\"";
   if (source.empty()) {
-    input.loader.problems.error(yaml.at, fmt::format("`{}` is an empty expression; {}", input.name, as_text));
+    input.loader.problems.error(yaml.at,
+                                fmt::format("`{}` is an empty expression; for empty text write \"''\"", input.name));
   } else if (const std::optional<script::SyntaxProblem> problem = script::check_expression(yaml.text)) {
-    const bool has_braces = source.find("{{") != std::string_view::npos;
-    report_syntax(
-        input, *problem,
-        has_braces ? "it is a bare expression, so leave out the `{{ }}`" : "correct it, or " + std::string(as_text));
+    report_syntax(input, *problem, variable_in(source) ? variable_fix : likely_expression_fix(yaml));
   } else if (is_unquoted_text(source)) {
     input.loader.problems.error(yaml.at, fmt::format("`{0}` is read as JavaScript; for text write \"'{0}'\", and for a "
                                                      "field start with `body.`",
                                                      source));
+  } else {
+    warn_of_variable(source, input);
   }
   return yaml.text;
 }
@@ -113,7 +134,15 @@ void read(Script& to, const Input& input) {
   }
   to.source = input.yaml.text;
   if (const std::optional<script::SyntaxProblem> problem = script::check_function(to.source)) {
-    report_syntax(input, *problem, "correct it");
+    report_syntax(input, *problem, variable_in(to.source) ? variable_fix : "correct it");
+  } else {
+    warn_of_variable(to.source, input);
+  }
+}
+
+void warn_of_variable(std::string_view source, const Input& input) {
+  if (const std::optional<std::string_view> variable = variable_in(source)) {
+    input.loader.problems.warn(input.yaml.at, fmt::format("`${{{}}}` is taken as text; {}", *variable, variable_fix));
   }
 }
 

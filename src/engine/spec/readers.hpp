@@ -80,6 +80,8 @@ void read(T& to, const Input& input) {
 
 void read(Expression& to, const Input& input);
 void read(Script& to, const Input& input);
+/// For JavaScript that holds a `${NAME}`, which is not replaced there.
+void warn_of_variable(std::string_view source, const Input& input);
 /// Throws if `source`, the body of a function in a file of its own, does not parse.
 void check_script_file(std::string_view name, std::string_view source);
 

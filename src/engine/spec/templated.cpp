@@ -20,6 +20,16 @@ bool looks_like_a_field(std::string_view text) {
              text, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.' || letter == '_'; });
 }
 
+/// Only a template that is one `{{ }}` can take its `://` from a value.
+void require_scheme(const script::Template& url) {
+  const std::vector<std::optional<Value>> values(url.expressions().size(), Value::string("://"));
+  const Value sample = url.render(values, script::Template::Escape::url).value_or(Value());
+  if (sample.bytes().find("://") != std::string_view::npos) return;
+  throw Error(ErrorType::configuration,
+              "values inside a URL are percent-encoded, so this one never starts with http:// or https://; write that "
+              "before the host, or give the whole URL as one `{{ }}`");
+}
+
 }  // namespace
 
 Error undefined_setting(std::string_view name) {
@@ -63,6 +73,8 @@ Templated::Part Templated::read_part(const Input& input) {
     is_constant_ = false;
     part.kind = Part::Kind::text;
     part.first_argument = input.loader.add_arguments(text.expressions());
+    for (const std::string& expression : text.expressions()) warn_of_variable(expression, input);
+    if (type_.kind == FieldKind::url) require_scheme(text);
     part.text = std::move(text);
   }
   return part;

@@ -21,7 +21,7 @@ class Fail final : public Step {
       }
     }
 
-    Dynamic<std::string> reason{"a `fail` step was reached"};
+    Dynamic<std::string> reason{"a fail step was reached"};
     std::optional<Dynamic<Value>> only;
   };
 

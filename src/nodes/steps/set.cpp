@@ -21,6 +21,13 @@ struct SetSettings {
       } else if (assignment.key.starts_with("body.")) {
         check.loader.problems.warn(assignment.key_at,
                                    "paths start inside the body, so this sets a field named `body`; leave out `body.`");
+      } else if (assignment.key.starts_with("attributes.") || assignment.key.starts_with("vars.")) {
+        check.loader.problems.warn(
+            assignment.key_at,
+            fmt::format(
+                "`set` changes only the body; assign to `{0}` in a `function`, or for the body's own field write "
+                R"('["{0}"]{1}')",
+                assignment.key.substr(0, assignment.key.find('.')), assignment.key.substr(assignment.key.find('.'))));
       }
     }
   }

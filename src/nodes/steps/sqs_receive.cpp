@@ -194,7 +194,8 @@ StepType sqs_receive_step() {
                  "ends here, successfully.",
       .example = "sqs_receive: {queue: jobs, wait_time: 5s}",
       .result = "`{count, messages: [{messageId, body, attributes, messageAttributes, receiptHandle, queueUrl}]}`, "
-                "without the last two if they are deleted for you.",
+                "without the last two if they are deleted for you. `attributes` are SQS's own, and `messageAttributes` "
+                "the sender's.",
       .fetches = true,
   });
 }

@@ -31,7 +31,9 @@ class SqsSend final : public Step {
           .required()
           .form(Field::Form::shorthand);
       fields.add("body", body, "Text is sent as it is, and anything else as JSON.").defaults_to("the message's");
-      fields.add("attributes", attributes, "An object of strings, numbers, or `{type, value}`.")
+      fields
+          .add("attributes", attributes,
+               "Strings, numbers or `{type, value}`, by name, in place of all of the message's. A `null` is left out.")
           .defaults_to("the message's");
       fields.add("delay", delay, "How long it stays hidden. Not for FIFO queues.")
           .range(0s, sqs::max_delay)
@@ -51,15 +53,28 @@ class SqsSend final : public Step {
     void check(Check& check) const {
       check_id(check, "group_id", group_id, "MessageGroupId");
       check_id(check, "dedup_id", dedup_id, "MessageDeduplicationId");
-      const Yaml* written = check.yaml.find("attributes");
-      if (written != nullptr && written->children.size() > sqs::max_attributes) {
-        check.error("attributes", "a message has at most 10 attributes; move the rest into the body");
-      }
+      check_attributes(check);
       const std::optional<Placement> placement = use_queue({"sqs:SendMessage"}, check);
       if (placement && placement->is_fifo()) {
         check_fifo(check, *placement);
       } else if (placement && dedup_id) {
         check.error("dedup_id", "`dedup_id` is for FIFO queues; remove it, or set `fifo: true` on the queue");
+      }
+    }
+
+    static void check_attributes(Check& check) {
+      const Yaml* written = check.yaml.find("attributes");
+      if (written == nullptr || !written->is(Yaml::Kind::map)) return;
+      if (written->children.size() > sqs::max_attributes) {
+        check.error("attributes", "a message has at most 10 attributes; move the rest into the body");
+      }
+      for (const Yaml& attribute : written->children) {
+        if (!sqs::check_message({.body = "-", .attributes = {{attribute.key, {"String", "-"}}}}, {})) continue;
+        check.loader.problems.error(
+            attribute.key_at,
+            fmt::format("SQS takes no attribute named `{}`; use letters, digits, `-`, `_` and single dots between "
+                        "them, with no `AWS.` or `Amazon.` in front",
+                        attribute.key));
       }
     }
 
