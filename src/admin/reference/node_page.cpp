@@ -6,18 +6,19 @@
 
 #include "admin/reference/specs.hpp"
 #include "base/text.hpp"
+#include "engine/file/queue_definition.hpp"
 #include "engine/file/step_definition.hpp"
 
 namespace millrace::admin {
 namespace {
 
-constexpr std::string_view page_opening = R"(# Triggers and steps
+constexpr std::string_view page_opening = R"(# Triggers, steps, queues and connections
 
 <!-- Written from the nodes' specs by `millrace schema --markdown > docs/nodes.md`. Change a spec, not this page. -->
 
 A pipeline is one trigger and a list of steps. A setting marked `{{ }}` takes a [template](expressions.md#templates), so
 each message can decide it. One marked *short form* may stand in place of the whole map: `sqs_send: billing` is
-`sqs_send: {queue: billing}`.
+`sqs_send: {queue: billing}`. The settings of [queues](#queues) and [connections](#connections) are at the end.
 
 `millrace schema` prints the same as a JSON Schema, which gives an editor completion and help. Save it as
 `millrace.schema.json`, and start your file with `# yaml-language-server: $schema=millrace.schema.json`. It checks
@@ -101,6 +102,12 @@ std::string node_page(const engine::NodeTypes& types) {
       "\n## Steps\n\nThese settings may stand beside any step's node. The pipeline's `defaults` fills the last four.\n";
   append_settings_table(page, engine::fields_of<engine::StepSettings>());
   for (const engine::StepType& step : types.steps) append_node(page, step, "step");
+  page +=
+      "\n## Queues\n\nAn entry of `queues` has `connection`, and then either `url`, or `arn`, or any of the rest.\n";
+  append_settings_table(page, engine::fields_of<engine::QueueDefinition>());
+  page +=
+      "\n## Connections\n\nWhat an entry of `connections` leaves out comes from [AWS's variables and files](aws.md).\n";
+  append_settings_table(page, engine::fields_of<engine::ConnectionDefinition>());
   return page;
 }
 
