@@ -95,8 +95,14 @@ TEST_F(SecretsTest, AStandInFromElsewhereIsRefused) {
 
 TEST_F(SecretsTest, ATrialDoesNotShowThem) {
   keeper.hide("token: 'S3C \"in quotes\"'\n");
-  EXPECT_THAT(keeper.hide_in_json(R"({"a":"S3C \"in quotes\"","b":"\"S3C \\\"in quotes\\\"\""})"),
-              Not(HasSubstr("S3C")));
+  EXPECT_THAT(keeper.blot_out(R"({"a":"S3C \"in quotes\"","b":"\"S3C \\\"in quotes\\\"\""})"), Not(HasSubstr("S3C")));
+}
+
+TEST_F(SecretsTest, AVariableIsShownByItsNameEvenIfItHoldsAnother) {
+  keeper.note_variable("BASE", "https://hooks.example.com");
+  keeper.note_variable("HOOK", "https://hooks.example.com/S3C");
+  keeper.note_variable("SHORT", "or");
+  EXPECT_EQ(keeper.blot_out("https://hooks.example.com/S3C or https://hooks.example.com/a"), "${HOOK} or ${BASE}/a");
 }
 
 TEST_F(SecretsTest, AHalfWrittenFileKeepsThemToo) {

@@ -125,7 +125,10 @@ describe("the console's server", { concurrency: 2 }, () => {
     assert.equal((await post(`${service.http}/orders`, {}, sesame)).status, 200);
     const nosy = await first.attempt("POST /api/check", { text: 'queues: {a: {connection: "${API_KEY}"}}' });
     assert.match(nosy.text, /API_KEY/);
-    assert.doesNotMatch(nosy.text + JSON.stringify(file), /sesame|from the environment/);
+    const calling = text.replace("sqs_send: orders", `http: {url: "${service.http}", headers: {X-Key: "\${API_KEY}"}}`);
+    const trial = await first.attempt("POST /api/try", { text: calling, pipeline: "intake", body: "{}" });
+    assert.equal(JSON.parse(trial.json.steps[0].settings).headers["X-Key"], "${API_KEY}");
+    assert.doesNotMatch(nosy.text + trial.text + JSON.stringify(file), /sesame|from the environment/);
     await service.stop();
 
     const [api, second] = await open(t, windows, { cwd: service.cwd });

@@ -86,23 +86,24 @@ bool Editor::is_on_disk(std::string_view text) {
   return saved_like(on_disk, text) == saved_like(on_disk, on_disk);
 }
 
-engine::Loaded Editor::check(std::string_view text) const {
-  std::map<std::string, std::string> variables;
+engine::Loaded Editor::load_noting_variables(std::string_view text) {
   engine::LoadOptions options = deployment_.load_options();
-  options.environment = [&](const std::string& name) {
+  options.environment = [this](const std::string& name) {
     std::optional<std::string> value = deployment_.load_options().environment(name);
-    if (value) variables[name] = *value;
+    if (value) secrets_.note_variable(name, *value);
     return value;
   };
-  const engine::Loaded loaded = engine::load(text, options);
+  return engine::load(text, options);
+}
 
+engine::Loaded Editor::check(std::string_view text) {
+  const engine::Loaded loaded = load_noting_variables(text);
   engine::Loaded discreet{loaded.definition};
-  for (engine::Problem problem : loaded.problems.all()) {
-    for (const auto& [name, value] : variables) blot_out(problem.text, value, "${" + name + "}");
+  for (const engine::Problem& problem : loaded.problems.all()) {
     if (problem.severity == engine::Problem::Severity::error) {
-      discreet.problems.error(problem.at, problem.text);
+      discreet.problems.error(problem.at, secrets_.blot_out(problem.text));
     } else {
-      discreet.problems.warn(problem.at, problem.text);
+      discreet.problems.warn(problem.at, secrets_.blot_out(problem.text));
     }
   }
   return discreet;
@@ -115,7 +116,7 @@ std::shared_ptr<const engine::Definition> Editor::load(std::string_view text, bo
     throw Error(ErrorType::configuration, problem.describe(deployment_.path()), "Correct the draft, and try again.");
   }
   if (!with_secrets) return loaded.definition;
-  loaded = engine::load(restore(text), deployment_.load_options());
+  loaded = load_noting_variables(restore(text));
   if (loaded.definition) return loaded.definition;
   throw Error(ErrorType::configuration, "a hidden secret does not fit where it stands",
               "Write a ${NAME} reference in its place.");

@@ -30,7 +30,7 @@ class Editor {
   State state();
   bool is_on_disk(std::string_view text);
   /// With the stand-ins left in place, so that positions are those of `text` and no problem can quote a secret.
-  engine::Loaded check(std::string_view text) const;
+  engine::Loaded check(std::string_view text);
   /// Throws an Error for the first problem. Unless `with_secrets`, the stand-ins stay.
   std::shared_ptr<const engine::Definition> load(std::string_view text, bool with_secrets);
   const SecretKeeper& secrets() const { return secrets_; }
@@ -48,6 +48,7 @@ class Editor {
   };
 
   std::string read_draft();
+  engine::Loaded load_noting_variables(std::string_view text);
   std::string version_of(std::string_view text_on_disk);
   std::string restore(std::string_view text);
 

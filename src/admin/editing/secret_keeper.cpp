@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::string_view stand_in_prefix = "hidden-secret-";
 constexpr std::size_t stand_in_digits = 12;
+/// A shorter text may be there by chance.
+constexpr std::size_t shortest_blotted = 10;
 
 bool is_stand_in(std::string_view value) {
   return value.starts_with(stand_in_prefix) && value.size() == stand_in_prefix.size() + stand_in_digits;
@@ -42,6 +44,7 @@ std::string SecretKeeper::hide(std::string_view text) {
     std::string stand_in =
         std::string(stand_in_prefix) + to_hex(hmac_sha256(key_, place.spelling)).substr(0, stand_in_digits);
     by_stand_in_.emplace(stand_in, Secret{std::string(place.spelling), place.value});
+    note(place.value, stand_in);
     return stand_in;
   });
 }
@@ -77,20 +80,25 @@ std::string SecretKeeper::restore(std::string_view text) const {
                                                                                             : restored(true);
 }
 
-std::string SecretKeeper::hide_in_json(std::string json) const {
-  for (const auto& [stand_in, secret] : by_stand_in_) {
-    // A trial's JSON holds texts that are JSON in turn.
-    blot_out(json, inside_json_quotes(inside_json_quotes(secret.value)), stand_in);
-    blot_out(json, inside_json_quotes(secret.value), stand_in);
-  }
-  return json;
+void SecretKeeper::note(const std::string& value, const std::string& stand_in) {
+  if (value.size() < shortest_blotted) return;
+  // A trial's JSON holds texts that are JSON in turn.
+  const std::string in_json = inside_json_quotes(value);
+  for (const std::string& quoted : {value, in_json, inside_json_quotes(in_json)}) blots_.emplace(quoted, stand_in);
 }
 
-void blot_out(std::string& text, std::string_view secret, std::string_view stand_in) {
-  if (secret.size() < 10) return;
-  for (std::size_t at = text.find(secret); at != std::string::npos; at = text.find(secret, at + stand_in.size())) {
-    text.replace(at, secret.size(), stand_in);
+void SecretKeeper::note_variable(const std::string& name, const std::string& value) {
+  note(value, "${" + name + "}");
+}
+
+std::string SecretKeeper::blot_out(std::string output) const {
+  for (const auto& [secret, stand_in] : blots_) {
+    for (std::size_t at = output.find(secret); at != std::string::npos;
+         at = output.find(secret, at + stand_in.size())) {
+      output.replace(at, secret.size(), stand_in);
+    }
   }
+  return output;
 }
 
 }  // namespace millrace::admin

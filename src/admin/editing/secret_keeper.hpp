@@ -16,8 +16,10 @@ class SecretKeeper {
   std::string hide(std::string_view text);
   /// Only where a secret belongs. Throws an `invalid_request` Error for a stand-in that `hide` did not make.
   std::string restore(std::string_view text) const;
-  /// Hides the secrets that it knows, wherever they stand in `json`.
-  std::string hide_in_json(std::string json) const;
+  /// Any variable may hold a secret, so from now on its value is hidden as `${NAME}`.
+  void note_variable(const std::string& name, const std::string& value);
+  /// Hides the secrets and the variables that it knows, wherever they stand in `output`, which may be JSON.
+  std::string blot_out(std::string output) const;
 
   const std::string& key() const { return key_; }
 
@@ -27,14 +29,21 @@ class SecretKeeper {
     std::string value;
   };
 
+  /// One secret may hold another, and must go before that does.
+  struct LongestFirst {
+    bool operator()(const std::string& one, const std::string& other) const {
+      return one.size() != other.size() ? one.size() > other.size() : one < other;
+    }
+  };
+
+  void note(const std::string& value, const std::string& stand_in);
   const Secret* behind(const SecretPlace& place) const;
 
   SecretKeys keys_;
   std::string key_;
   std::map<std::string, Secret, std::less<>> by_stand_in_;
+  /// Each way in which a secret may be quoted, and what is shown in its place.
+  std::map<std::string, std::string, LongestFirst> blots_;
 };
-
-/// Replaces each `secret` in `text`, unless it is so short that it may be there by chance.
-void blot_out(std::string& text, std::string_view secret, std::string_view stand_in);
 
 }  // namespace millrace::admin

@@ -75,7 +75,7 @@ class FileApi {
     const auto draft = editor_.load(arguments.text("text"), request.perform);
     if (request.perform) log::info("console: trying a draft of {}, with its side effects", request.pipeline);
     std::string trial = co_await run_trial(host_, draft, std::move(request));
-    co_return editor_.secrets().hide_in_json(std::move(trial));
+    co_return editor_.secrets().blot_out(std::move(trial));
   }
 
   Task<std::string> test_connection(const Arguments& arguments) {
