@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import type { Route } from "@playwright/test";
 import { expect, fill, onDisk, sqs, test } from "./support/fixtures";
 import { addStep, button, cards, confirm, deploy, field, notifications, pick, visit } from "./support/gestures";
 
@@ -152,6 +153,23 @@ test("Save keeps a draft, Deploy refuses a file that changed, and a deploy rolls
   await confirm(page, "Roll back");
   expect(onDisk(service)).toBe(theirs);
   await expect(button(page, "Step 1: Filter")).toContainText("body.total > 0");
+});
+
+test("an edit that is made while a deploy is under way stays", async ({ page, millrace }) => {
+  const service = await millrace.run(yaml, { at });
+  const held = new Promise<Route>((resolve) => void page.route("**/api/deploy", resolve, { times: 1 }));
+  await button(page, "Step 1: Filter").click();
+  await field(page, "Condition").fill("body.total > 5");
+  await button(page, "Deploy…").click();
+  await button(page, "Deploy").click();
+  await page.keyboard.press("Escape");
+  await field(page, "Condition").fill("body.total > 6");
+  await (await held).continue();
+  await expect(notifications(page)).toContainText("Deployed");
+  expect(onDisk(service)).toContain("body.total > 5");
+  await expect(page.getByText("Unsaved changes")).toBeVisible();
+  await deploy(page);
+  expect(onDisk(service)).toContain("body.total > 6");
 });
 
 test("a file that was edited elsewhere is followed, and runs only once it is deployed", async ({ page, millrace }) => {

@@ -32,6 +32,12 @@ function startFrom(file: FileState, draft: Draft = { text: file.text, base: file
   draftStore.update({ text, parsed: parse(text), base: draft.base, saved: text, past: [], future: [] });
 }
 
+/** A deploy, from this tab or another, drops the saved draft. What is edited here is then unsaved again. */
+function keepEditsOver(file: FileState): void {
+  noteFile(file);
+  if (!file.draft) draftStore.update({ saved: plain(file.text) });
+}
+
 /** Follows the file on disk, unless that would lose an edit. */
 export async function refreshFile(): Promise<void> {
   const known = draftStore.state.file;
@@ -41,7 +47,7 @@ export async function refreshFile(): Promise<void> {
   if (state.file !== known || (file.version === known.version && file.running === known.running)) return;
   const hasNoEdits = state.text === known.text || state.text === plain(file.text);
   if (hasNoEdits && file.version !== known.version) startFrom(file);
-  else noteFile(file);
+  else keepEditsOver(file);
 }
 
 async function check(): Promise<void> {
@@ -102,17 +108,21 @@ async function replaceFile(request: Promise<Deployed>): Promise<Deployed> {
   }
 }
 
+/** It waits for pipelines to finish what they hold, and what is edited meanwhile stays. */
 export async function deploy(): Promise<Deployed> {
-  const deployed = await replaceFile(call("POST /api/deploy", currentDraft()));
-  startFrom(deployed.file);
+  const draft = currentDraft();
+  const deployed = await replaceFile(call("POST /api/deploy", draft));
+  if (draftStore.state.text === draft.text) startFrom(deployed.file);
+  else keepEditsOver(deployed.file);
+  acceptFileOnDisk();
   return deployed;
 }
 
 /** Edits that are not deployed yet stay. */
 export async function rollBack(): Promise<Deployed> {
-  const { file, text } = draftStore.state;
+  const { file } = draftStore.state;
   const deployed = await replaceFile(call("POST /api/rollback", { base: file.version }));
-  if (text === file.text) startFrom(deployed.file);
-  else noteFile(deployed.file);
+  if (draftStore.state.text === file.text) startFrom(deployed.file);
+  else keepEditsOver(deployed.file);
   return deployed;
 }
