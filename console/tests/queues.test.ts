@@ -1,5 +1,5 @@
 import { expect, fill, sqs, test } from "./support/fixtures";
-import { button, confirm, field, notifications } from "./support/gestures";
+import { button, confirm, field, notifications, visit } from "./support/gestures";
 
 const args = ["--memory"];
 
@@ -60,4 +60,22 @@ test("a long queue is paged and searched, and what matches is moved", async ({ p
   await confirm(page, "Move");
   await expect(notifications(page)).toContainText("Moved 150 messages");
   await expect(page.getByText("Searched 450 messages")).toBeVisible();
+});
+
+test("a redrive that failed is tried again on the same messages", async ({ page, millrace }) => {
+  const service = await millrace.run("queues: {orders: {dead_letter: {queue: dead, after: 1}}, dead: {}}");
+  // These were never in another queue, so there is none to send them back to.
+  await fill(service, "dead", ["a", "b", "c"]);
+  await visit(page, "Queues");
+  await page.getByRole("link", { name: "dead", exact: true }).click();
+  await page
+    .getByRole("checkbox", { name: /^Select [\da-f]{8}/ })
+    .first()
+    .check();
+  await button(page, "Redrive 1 selected…").click();
+  await button(page, "Redrive").click();
+  await expect(page.getByRole("alert")).toContainText("Choose a destination");
+  await field(page, "To").selectOption("orders");
+  await confirm(page, "Redrive");
+  await expect(notifications(page)).toHaveText("Moved 1 message");
 });

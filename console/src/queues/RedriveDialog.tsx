@@ -18,8 +18,10 @@ interface Props {
   onClose: () => void;
 }
 
-export function RedriveDialog({ queue, search, selected, onDone, onClose }: Props): ReactElement {
+export function RedriveDialog({ queue, search, selected: chosen, onDone, onClose }: Props): ReactElement {
   const { name, connection } = queue;
+  // A failure clears the list's selection, and a second try must not become one of the whole queue.
+  const [selected] = useState(chosen);
   const [destination, setDestination] = useState("");
   const [progress, setProgress] = useState<Progress & { total: number }>();
   const isOpen = useRef(true);
