@@ -47,6 +47,8 @@ test("a connection is made, tested and given a queue, and secrets stay out of th
   await expect(page.getByRole("group", { name: "Trust policy" })).toContainText(
     /123456789012:root.*"millrace-\w{32}"/s,
   );
+  await expect(field(page, "External ID")).toHaveValue("AWS_EXTERNAL_ID");
+  await expect(page.getByText(/^AWS_EXTERNAL_ID=millrace-\w{32}$/)).toBeVisible();
   await page.getByRole("tab", { name: "Access key" }).click();
   await button(page, "Use only this").click();
   await field(page, "Access key ID").fill("KEY");

@@ -12,7 +12,7 @@ import { useDraft, useSpecs } from "../state/draft";
 import { sessionStore } from "../state/session";
 import { useStore } from "../state/store";
 import { Button, IconButton } from "../ui/Button";
-import { CopyableUrl } from "../ui/CopyButton";
+import { Copyable } from "../ui/CopyButton";
 import { Prose } from "../ui/Prose";
 import { SidePanel } from "../ui/SidePanel";
 import { Tabs } from "../ui/Tabs";
@@ -48,7 +48,7 @@ function StepButtons({ step }: { step: Step }): ReactElement {
 function Address({ step }: { step: Step }): ReactNode {
   const base = useStore(sessionStore, (state) => state.session?.httpUrl);
   const path = textOf(parameter(step, "path"));
-  return base && path && <CopyableUrl url={base + path} what="trigger's URL" />;
+  return base && path && <Copyable text={base + path} what="trigger's URL" />;
 }
 
 function useStepSettings(flow: Flow, step: Step): Setting[] {

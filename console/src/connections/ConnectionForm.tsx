@@ -102,7 +102,7 @@ export function ConnectionForm({ name }: { name: string }): ReactElement {
               </Notice>
             )}
             {part(method)}
-            {method === "IAM role" && <TrustPolicy connection={place} />}
+            {method === "IAM role" && <TrustPolicy name={name} connection={place} />}
           </Editable>
         </div>
         <Editable className="stack">{part(undefined)}</Editable>

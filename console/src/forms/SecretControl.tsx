@@ -1,13 +1,14 @@
 import { EyeOff } from "lucide-react";
 import type { ReactElement } from "react";
 import { textOf } from "../model/data";
+import { referenceTo, variableIn } from "../model/variables";
 import { Button } from "../ui/Button";
 import { type ControlProps, typeInto } from "./controlProps";
 
 /** Takes the name of an environment variable, never the secret itself. */
 export function SecretControl({ place, labelling }: ControlProps): ReactElement {
   const value = textOf(place.value);
-  const variable = /^\$\{(\w*)\}$/.exec(value)?.[1];
+  const variable = variableIn(value);
   if (value && variable === undefined) {
     return (
       <div className="secret literal">
@@ -21,7 +22,7 @@ export function SecretControl({ place, labelling }: ControlProps): ReactElement 
   }
   const onChange = (typed: string): void => {
     const name = typed.replace(/\W/g, "");
-    typeInto(place, name && `\${${name}}`);
+    typeInto(place, name && referenceTo(name));
   };
   return (
     <div className="secret mono">

@@ -2,7 +2,7 @@ import { type ReactElement, useCallback } from "react";
 import { call } from "../api/client";
 import type { QueueId } from "../api/types";
 import { formatDate, formatDuration } from "../model/format";
-import { CopyableUrl } from "../ui/CopyButton";
+import { Copyable } from "../ui/CopyButton";
 import { Facts } from "../ui/Facts";
 import { FaultNotice } from "../ui/Notice";
 import { useLoaded } from "../ui/useAction";
@@ -24,7 +24,7 @@ export function QueueAttributes({ name, connection }: QueueId): ReactElement {
     <div className="stack">
       <h2>As it is now</h2>
       <FaultNotice fault={fault} />
-      {value && <CopyableUrl url={value.url} what="queue's URL" />}
+      {value && <Copyable text={value.url} what="queue's URL" />}
       <Facts facts={attributes.map(([key, text]) => [key, readable(key, text)])} />
     </div>
   );

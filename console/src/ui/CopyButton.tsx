@@ -15,11 +15,11 @@ export function CopyButton({ text, what }: { text: string; what: string }): Reac
   return <IconButton icon={Copy} label={`Copy the ${what}`} onClick={() => void copy()} />;
 }
 
-export function CopyableUrl({ url, what }: { url: string; what: string }): ReactElement {
+export function Copyable({ text, what }: { text: string; what: string }): ReactElement {
   return (
     <div className="row">
-      <code className="clip">{url}</code>
-      <CopyButton text={url} what={what} />
+      <code className="clip">{text}</code>
+      <CopyButton text={text} what={what} />
     </div>
   );
 }
