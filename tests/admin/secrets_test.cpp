@@ -70,10 +70,18 @@ TEST_F(SecretsTest, EverySpellingIsHiddenAndComesBackByteForByte) {
   }
 }
 
+TEST_F(SecretsTest, EachValueOfASecretMapIsHidden) {
+  const std::string text =
+      "trigger:\n  kafka:\n    options:\n      ssl.key.pem: |\n        S3C\n"
+      "steps:\n  - exec: {env: {DB_PASS: S3C, DB_PASSWORD: S3C}}\n";
+  EXPECT_THAT(keeper.hide(text), Not(HasSubstr("S3C")));
+  EXPECT_EQ(keeper.restore(keeper.hide(text)), text);
+}
+
 TEST_F(SecretsTest, WhatGivesNothingAwayIsLeftAsItIs) {
   const std::string text =
       "connections: {a: {secret_access_key: \"${KEY}\", external_id: ''}}\n"
-      "# Ask for a token: it is free.\nqueues:\n  token:\n    fifo: true\n"
+      "# Ask for a token: it is free.\nqueues:\n  token:\n    fifo: true\n    tags: {env: prod}\n"
       "steps:\n  - set: {token: body.id}\n"
       "  - function: 'return {token: 1} // # token: 2'\n"
       "  - http: {url: \"http://a:80/b@c\", headers: {Authorization: \"Bearer {{ vars.token }}\"}}\n";

@@ -12,14 +12,6 @@ namespace {
 
 constexpr std::string_view yaml_space = " \t\r\n";
 
-void collect_secret_names(const std::vector<engine::Field>& fields, std::set<std::string, std::less<>>& names) {
-  for (const engine::Field& field : fields) {
-    if (field.secret) names.emplace(field.name);
-    collect_secret_names(field.type.fields, names);
-    for (const engine::FieldType& element : field.type.element) collect_secret_names(element.fields, names);
-  }
-}
-
 bool is_key_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-';
 }
@@ -130,11 +122,17 @@ class SecretFinder {
       if (is_step && node.key == "set") continue;
       lacks_a_space_ = lacks_a_space_ || runs_into_value(node.key) || runs_into_value(node.text);
       look_under(node, lines, parent.is(engine::Yaml::Kind::list));
-      if (!node.is(engine::Yaml::Kind::scalar) || !keys_.contains(node.key)) continue;
-      const std::size_t start =
-          start_of_scalar(std::min(offset_of(lines.at(node.at.line - 1)) + node.at.column - 1, text_.size()));
-      note(start, end_of_scalar(start, node.text), node.text);
+      if (keys_.contains(node.key)) note_if_scalar(node, lines);
+      if (!keys_.is_map_of_secrets(parent.key, node.key)) continue;
+      for (const engine::Yaml& entry : node.children) note_if_scalar(entry, lines);
     }
+  }
+
+  void note_if_scalar(const engine::Yaml& node, const std::vector<std::string_view>& lines) {
+    if (!node.is(engine::Yaml::Kind::scalar)) return;
+    const std::size_t start =
+        start_of_scalar(std::min(offset_of(lines.at(node.at.line - 1)) + node.at.column - 1, text_.size()));
+    note(start, end_of_scalar(start, node.text), node.text);
   }
 
   /// By eye, as it were, for where the parser is no help.
@@ -210,9 +208,25 @@ class SecretFinder {
 }  // namespace
 
 SecretKeys::SecretKeys(const engine::NodeTypes& types) {
-  collect_secret_names(engine::file_fields(), from_specs_);
-  for (const engine::TriggerType& type : types.triggers) collect_secret_names(type.fields(), from_specs_);
-  for (const engine::StepType& type : types.steps) collect_secret_names(type.fields(), from_specs_);
+  collect("", engine::file_fields());
+  for (const engine::TriggerType& type : types.triggers) collect(type.name, type.fields());
+  for (const engine::StepType& type : types.steps) collect(type.name, type.fields());
+}
+
+void SecretKeys::collect(std::string_view owner, const std::vector<engine::Field>& fields) {
+  for (const engine::Field& field : fields) {
+    if (field.secret && field.type.kind == engine::FieldKind::map) {
+      maps_.emplace(owner, field.name);
+    } else if (field.secret) {
+      from_specs_.emplace(field.name);
+    }
+    collect(field.name, field.type.fields);
+    for (const engine::FieldType& element : field.type.element) collect(field.name, element.fields);
+  }
+}
+
+bool SecretKeys::is_map_of_secrets(const std::string& owner, const std::string& key) const {
+  return maps_.contains({owner, key});
 }
 
 bool SecretKeys::contains(std::string_view key) const {

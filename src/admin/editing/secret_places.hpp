@@ -6,8 +6,9 @@
 #include <vector>
 
 namespace millrace::engine {
+struct Field;
 struct NodeTypes;
-}
+}  // namespace millrace::engine
 
 namespace millrace::admin {
 
@@ -18,9 +19,14 @@ class SecretKeys {
   explicit SecretKeys(const engine::NodeTypes& types);
 
   bool contains(std::string_view key) const;
+  /// Such as the `env` of `exec`, where any value may be one, whatever its key.
+  bool is_map_of_secrets(const std::string& owner, const std::string& key) const;
 
  private:
+  void collect(std::string_view owner, const std::vector<engine::Field>& fields);
+
   std::set<std::string, std::less<>> from_specs_;
+  std::set<std::pair<std::string, std::string>> maps_;
 };
 
 /// Where a secret stands in a file's text.
