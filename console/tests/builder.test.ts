@@ -46,6 +46,30 @@ test("steps are added, moved and removed by keyboard or by dragging, and undone"
   await expect(cards(page)).toHaveText(["SQS trigger", "Set", "Filter", "SQS send"]);
 });
 
+test("the focus goes into a step's panel, and always comes back to the graph", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "Step 1: Filter").press("Enter");
+  await expect(field(page, "Condition")).toBeFocused();
+  await button(page, "Duplicate").press("Enter");
+  await expect(button(page, "Step 2: Filter")).toBeFocused();
+  await button(page, "Remove").press("Enter");
+  await expect(button(page, "Step 1: Filter")).toBeFocused();
+  await button(page, "Step 2: Set").click();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("complementary")).toBeHidden();
+});
+
+test("a worker's variables are edited one by one, and those in the file stay hidden", async ({ page, millrace }) => {
+  const worker = yaml.replace("sqs_send: billing", "exec: {command: [cat], workers: 1, env: {DB_PASS: hunter2}}");
+  const service = await millrace.run(worker, { at });
+  await button(page, "Step 3: Exec").click();
+  await expect(field(page, "Value of DB_PASS")).toHaveValue(/^hidden-secret-/);
+  await button(page.getByRole("group", { name: "Env" }), "Add").click();
+  await field(page, "Value of name").fill("b");
+  await deploy(page);
+  expect(onDisk(service)).toBe(worker.replace("hunter2", "hunter2, name: b"));
+});
+
 test("forms and YAML stay in step, and problems appear on their field", async ({ page, millrace }) => {
   const service = await millrace.run(yaml, { at });
   await button(page, "Step 3: SQS send").click();

@@ -29,6 +29,8 @@ test("under the broker: create, send, reveal as text, and purge", async ({ page,
   await button(page, "Reveal").click();
   await expect(page.getByRole("group", { name: "Body" })).toHaveText(markup);
   await expect(page.getByRole("complementary")).toContainText("private too");
+  await button(page, "Close the panel").press("Escape");
+  await expect(button(page, /^Open /)).toBeFocused();
 
   await button(page, "Purge…").click();
   await field(page, "Type the queue's name to confirm").fill("jobs.fifo");

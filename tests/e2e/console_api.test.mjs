@@ -90,7 +90,7 @@ describe("the console's server", { concurrency: 2 }, () => {
     const wrong = intake.replace("sqs_send", "sqs_sned");
     const { problems } = await api.call("POST /api/check", { text: wrong });
     assert.deepEqual(problems.map(({ line, column, severity }) => [line, column, severity]), [[8, 9, "error"]]);
-    assertRefused(await api.deploy(() => wrong), 400, /millrace.yaml:8:9: .*sqs_send/);
+    assertRefused(await api.deploy(() => wrong), 400, /line 8 of the draft: .*sqs_send/);
     const trial = await api.call("POST /api/try", { text: intake, pipeline: "intake", body: '{"id":1}' });
     assert.deepEqual(trial.steps.map(({ performed }) => performed), [false]);
     assert.equal(readFileSync(service.file, "utf8"), "");

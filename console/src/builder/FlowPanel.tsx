@@ -43,7 +43,12 @@ export function FlowPanel({ flow }: { flow: Flow }): ReactElement {
     go(link());
   };
   return (
-    <SidePanel label="Settings" heading={<h2 className="grow">Settings</h2>} onClose={() => select(undefined)}>
+    <SidePanel
+      takesFocus
+      label="Settings"
+      heading={<h2 className="grow">Settings</h2>}
+      onClose={() => select(undefined)}
+    >
       <Editable className="panel-body">
         <FieldList parent={flow.place.path} settings={settings} problems={problems} />
       </Editable>

@@ -1,11 +1,11 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
-import { type KeyboardEvent, memo, type ReactElement } from "react";
+import { type KeyboardEvent, memo, type MouseEvent, type ReactElement } from "react";
 import type { NodeSpec } from "../api/types";
 import { NodeIcon } from "../graph/NodeIcon";
 import { idOf, type Path } from "../model/data";
 import { sessionStore } from "../state/session";
 import { useStore } from "../state/store";
-import { builderStore, focusCard, removeStep, select, shiftStep } from "./actions";
+import { builderStore, focusNeighbour, removeStep, select, shiftStep } from "./actions";
 import { LiveFigures, TrialMark } from "./CardFigures";
 
 /** Plain values only, so that an edit to one step draws only that card again. */
@@ -22,11 +22,6 @@ interface Props {
   isLive: boolean;
 }
 
-function focusNeighbour(card: Element, by: number): void {
-  const cards = [...document.querySelectorAll<HTMLElement>("button.node")];
-  cards[cards.indexOf(card as HTMLElement) + by]?.focus();
-}
-
 export const StepCard = memo(function StepCard(props: Props): ReactElement {
   const { id, pipeline, number, spec, title, summary, severity, isLive } = props;
   const path = JSON.parse(id) as Path;
@@ -36,14 +31,16 @@ export const StepCard = memo(function StepCard(props: Props): ReactElement {
   const onKeyDown = (event: KeyboardEvent): void => {
     const by = event.key === "ArrowUp" ? -1 : event.key === "ArrowDown" ? 1 : undefined;
     const canChange = !isTrigger && !sessionStore.state.session?.readOnly;
-    if (by && event.altKey && canChange) focusCard(shiftStep(path, by));
-    else if (by) focusNeighbour(event.currentTarget, by);
-    else if (canChange && (event.key === "Delete" || event.key === "Backspace")) {
-      focusNeighbour(event.currentTarget, -1);
-      removeStep(path);
-    } else return;
+    if (by && event.altKey && canChange) shiftStep(path, by);
+    else if (by) focusNeighbour(path, by);
+    else if (event.key === "Escape") select(undefined);
+    else if (canChange && (event.key === "Delete" || event.key === "Backspace")) removeStep(path);
+    else return;
     event.preventDefault();
   };
+  // A click that counts no presses came from the keyboard.
+  const onClick = ({ detail }: MouseEvent): void =>
+    builderStore.update(isTrigger && !spec ? { adding: "trigger" } : { selected: path, focusesPanel: detail === 0 });
 
   return (
     <button
@@ -52,7 +49,7 @@ export const StepCard = memo(function StepCard(props: Props): ReactElement {
       aria-label={isTrigger ? title : `Step ${number}: ${title}`}
       aria-description={summary}
       aria-pressed={selected}
-      onClick={() => (isTrigger && !spec ? builderStore.update({ adding: "trigger" }) : select(path))}
+      onClick={onClick}
       onKeyDown={onKeyDown}
     >
       <NodeIcon spec={spec} />

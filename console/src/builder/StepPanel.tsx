@@ -84,16 +84,15 @@ export function StepPanel({ flow, step }: { flow: Flow; step: Step }): ReactElem
     focusCard(step.place.path);
   };
 
-  // A step that was just added is filled in next.
-  const isNew = useStore(builderStore, (state) => state.isNew);
+  const focusesPanel = useStore(builderStore, (state) => state.focusesPanel);
   useEffect(() => {
-    if (!isNew) return;
-    builderStore.update({ isNew: false });
+    if (!focusesPanel) return;
+    builderStore.update({ focusesPanel: false });
     requestAnimationFrame(() => {
       const panel = document.querySelector<HTMLElement>(".side-panel");
-      (panel?.querySelector<HTMLElement>("input, select, .cm-content") ?? panel)?.focus();
+      (panel?.querySelector<HTMLElement>(":is(input, select, .add):enabled, .cm-content") ?? panel)?.focus();
     });
-  }, [isNew]);
+  }, [focusesPanel]);
 
   const heading = (
     <>

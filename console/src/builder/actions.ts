@@ -14,8 +14,8 @@ export interface Gap {
 interface BuilderState {
   /** The path of a step, of the trigger, or of the whole pipeline for its own settings. */
   selected?: Path;
-  /** It came from the palette just now. */
-  isNew?: boolean;
+  /** Its panel takes the focus, since it came from the palette or was opened by keyboard. */
+  focusesPanel?: boolean;
   /** What the palette is open for. */
   adding?: Gap | "trigger";
   /** The id of the slot under a dragged step. */
@@ -30,28 +30,39 @@ export function select(selected?: Path): void {
   builderStore.update({ selected });
 }
 
+function cardAt(path: Path): HTMLElement | null {
+  return document.querySelector(`[data-id=${CSS.escape(idOf(path))}] button`);
+}
+
 /** Once the graph has been drawn again. */
 export function focusCard(path: Path): void {
-  requestAnimationFrame(() =>
-    document.querySelector<HTMLElement>(`[data-id=${CSS.escape(idOf(path))}] button`)?.focus(),
-  );
+  requestAnimationFrame(() => cardAt(path)?.focus());
+}
+
+export function focusNeighbour(path: Path, by: -1 | 1): void {
+  const cards = [...document.querySelectorAll<HTMLElement>("button.node")];
+  cards[cards.indexOf(cardAt(path) as HTMLElement) + by]?.focus();
+}
+
+/** The panel of a step that has moved is made anew, so the focus cannot stay in it. */
+function follow(path: Path): void {
+  select(path);
+  focusCard(path);
 }
 
 export function addStep({ branch, index }: Gap, spec: NodeSpec): void {
   edit(all(branch.place.prepare, insert(branch.place.path, index, newNode(spec))));
-  builderStore.update({ selected: [...branch.place.path, index], isNew: true });
+  builderStore.update({ selected: [...branch.place.path, index], focusesPanel: true });
 }
 
 export function chooseTrigger(trigger: Step, spec: NodeSpec): void {
   if (trigger.name !== spec.name) edit(write(trigger.place, newNode(spec)));
-  builderStore.update({ selected: trigger.place.path, isNew: true });
+  builderStore.update({ selected: trigger.place.path, focusesPanel: true });
 }
 
-export function moveStep(from: Path, list: Path, index: number): Path {
+export function moveStep(from: Path, list: Path, index: number): void {
   edit(move(from, list, index));
-  const path = pathAfterMove(from, list, index);
-  select(path);
-  return path;
+  follow(pathAfterMove(from, list, index));
 }
 
 export function canShift(path: Path, by: -1 | 1): boolean {
@@ -59,16 +70,17 @@ export function canShift(path: Path, by: -1 | 1): boolean {
 }
 
 /** One place up or down its own list. */
-export function shiftStep(path: Path, by: -1 | 1): Path {
-  return canShift(path, by) ? moveStep(path, path.slice(0, -1), Number(path.at(-1)) + (by > 0 ? 2 : -1)) : path;
+export function shiftStep(path: Path, by: -1 | 1): void {
+  if (canShift(path, by)) moveStep(path, path.slice(0, -1), Number(path.at(-1)) + (by > 0 ? 2 : -1));
 }
 
 export function duplicateStep(path: Path): void {
   edit(duplicate(path));
-  select([...path.slice(0, -1), Number(path.at(-1)) + 1]);
+  follow([...path.slice(0, -1), Number(path.at(-1)) + 1]);
 }
 
 export function removeStep(path: Path): void {
+  focusNeighbour(path, -1);
   edit(remove(path));
   select(undefined);
 }

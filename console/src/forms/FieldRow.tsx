@@ -40,12 +40,14 @@ export function FieldRow({ setting, problems }: { setting: Setting; problems: Lo
   const fallback = inherited === null ? defaultOf(field) : textOf(inherited) || "the pipeline's error steps";
   // Each item of such a list is a form, which shows its own.
   const isShownInside = ({ path }: Located): boolean => !!field.type.element?.fields && path.length > place.path.length;
-  const Input = field.secret ? SecretControl : Control;
+  // The problem of a missing field ends with the field's help.
+  const help = problems.some(({ text }) => text.endsWith(field.help)) ? undefined : field.help;
+  const Input = field.secret && field.type.kind !== "map" ? SecretControl : Control;
   return (
     <Labelled
       label={titleOf(field.name)}
       note={notes.filter(Boolean).join(" · ")}
-      help={field.help}
+      help={help}
       messages={<ProblemList problems={problems.filter((problem) => !isShownInside(problem))} />}
       invalid={problems.some((problem) => problem.severity === "error")}
     >

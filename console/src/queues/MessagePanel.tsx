@@ -25,7 +25,7 @@ export function MessagePanel({ queue, message, revealed: allRevealed, onClose }:
   const revealed = allRevealed || asked;
   const attributes = Object.entries(message.attributes);
   return (
-    <SidePanel label="Message" heading={<h2 className="grow mono clip">{id}</h2>} onClose={onClose}>
+    <SidePanel takesFocus label="Message" heading={<h2 className="grow mono clip">{id}</h2>} onClose={onClose}>
       <div className="panel-body stack">
         <FaultNotice fault={failure} />
         <div className="stack tight">

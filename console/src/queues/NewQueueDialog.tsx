@@ -112,7 +112,13 @@ export function NewQueueDialog({ onClose }: { onClose: () => void }): ReactEleme
               />
             )}
           </Labelled>
-          <TextField label="After" help="So many deliveries." error={errors.after} value={after} onChange={setAfter} />
+          <TextField
+            label="After"
+            help="This many failed deliveries."
+            error={errors.after}
+            value={after}
+            onChange={setAfter}
+          />
         </div>
       )}
     </FormDialog>

@@ -30,8 +30,8 @@ export function FailureTable(): ReactElement {
             <th>Recent failures</th>
             <th>Where</th>
             <th>What happened, and what to do</th>
-            <th className="number" title="Among the last 100 failures">
-              Times
+            <th className="number" title="Among the last 100 that failed">
+              Messages
             </th>
             <th className="number">Last</th>
           </tr>

@@ -113,7 +113,8 @@ std::shared_ptr<const engine::Definition> Editor::load(std::string_view text, bo
   engine::Loaded loaded = check(text);
   for (const engine::Problem& problem : loaded.problems.all()) {
     if (problem.severity != engine::Problem::Severity::error) continue;
-    throw Error(ErrorType::configuration, problem.describe(deployment_.path()), "Correct the draft, and try again.");
+    throw Error(ErrorType::configuration, fmt::format("line {} of the draft: {}", problem.at.line, problem.text),
+                "Correct it, and try again.");
   }
   if (!with_secrets) return loaded.definition;
   loaded = load_noting_variables(restore(text));
