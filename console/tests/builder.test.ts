@@ -59,6 +59,14 @@ test("the focus goes into a step's panel, and always comes back to the graph", a
   await expect(page.getByRole("complementary")).toBeHidden();
 });
 
+test("a group of fields stays open while its only value is retyped", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "Settings").click();
+  await field(page, "Timeout").clear();
+  await page.keyboard.type("5s");
+  await expect(field(page, "Timeout")).toHaveValue("5s");
+});
+
 test("a worker's variables are edited one by one, and those in the file stay hidden", async ({ page, millrace }) => {
   const worker = yaml.replace("sqs_send: billing", "exec: {command: [cat], workers: 1, env: {DB_PASS: hunter2}}");
   const service = await millrace.run(worker, { at });
@@ -205,6 +213,10 @@ test("a file that was edited elsewhere is followed, and runs only once it is dep
   await fill(service, "orders", ['{"total":5}']);
   expect(await service.prints(1)).toEqual([{ total: 5, tax: 1 }]);
   await expect(page.getByText("Deployed", { exact: true })).toBeVisible();
+
+  writeFileSync(service.file, `${yaml}  broken: [`);
+  await expect(page.getByText("The draft is not valid YAML.")).toBeVisible();
+  await expect(button(page, "Step 4: Print")).toBeVisible();
 });
 
 test("every node's form can be opened, and text reaches the engine as it was typed", async ({ page, millrace }) => {

@@ -3,7 +3,7 @@ import { call } from "../api/client";
 import { plural } from "../model/format";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { FaultNotice, Notice } from "../ui/Notice";
+import { FaultNotice, FaultText, Notice } from "../ui/Notice";
 import { Prose, sentence } from "../ui/Prose";
 import { useAction, useLoaded } from "../ui/useAction";
 
@@ -14,7 +14,13 @@ export function QueuePlan({ text }: { text: string }): ReactElement {
   const { value: plan, fault } = useLoaded(useCallback(() => call("POST /api/plan", { text }), [text]));
   const [applied, setApplied] = useState<number>();
   const applying = useAction();
-  if (fault) return <FaultNotice fault={fault} />;
+  if (fault) {
+    return (
+      <Notice tone="warning" title="The queues could not be compared with AWS.">
+        <FaultText fault={fault} />
+      </Notice>
+    );
+  }
   if (!plan) return <Notice tone="info">Comparing the queues with AWS…</Notice>;
   if (applied !== undefined) return <Notice tone="good">Applied {plural(applied, "change")} on AWS.</Notice>;
   const notes = plan.notes?.map((note) => (

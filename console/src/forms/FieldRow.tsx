@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import type { Field, FieldType } from "../api/types";
 import { textOf } from "../model/data";
 import { titleOf } from "../model/describe";
@@ -22,19 +22,29 @@ function defaultOf({ default: value, defaultNote, type }: Field): string {
   return type.kind === "duration" && typeof value === "number" ? formatDuration(value) : String(value);
 }
 
-export function FieldRow({ setting, problems }: { setting: Setting; problems: Located[] }): ReactElement {
+interface Props {
+  setting: Setting;
+  problems: Located[];
+}
+
+/** It opens once it holds something, and stays open when its last field is emptied. */
+function FieldGroup({ setting: { field, place }, problems }: Props): ReactElement {
+  const [wasFilled, setWasFilled] = useState(false);
+  if (place.value !== null && !wasFilled) setWasFilled(true);
+  return (
+    <details className="group" open={wasFilled}>
+      <summary>{titleOf(field.name)}</summary>
+      <p className="help">
+        <Prose text={field.help} />
+      </p>
+      <FieldList parent={place.path} settings={settingsOf(place, field.type.fields ?? [])} problems={problems} />
+    </details>
+  );
+}
+
+export function FieldRow({ setting, problems }: Props): ReactElement {
   const { field, place, inherited = null } = setting;
-  if (field.type.kind === "object") {
-    return (
-      <details className="group" open={place.value !== null || undefined}>
-        <summary>{titleOf(field.name)}</summary>
-        <p className="help">
-          <Prose text={field.help} />
-        </p>
-        <FieldList parent={place.path} settings={settingsOf(place, field.type.fields ?? [])} problems={problems} />
-      </details>
-    );
-  }
+  if (field.type.kind === "object") return <FieldGroup setting={setting} problems={problems} />;
   const inherits = inherited !== null && place.value === null;
   const notes = [field.required && "required", inherits && "inherited from the pipeline", rangeOf(field.type)];
   const fallback = inherited === null ? defaultOf(field) : textOf(inherited) || "the pipeline's error steps";

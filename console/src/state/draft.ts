@@ -50,7 +50,7 @@ export const useIsDeployed = (): boolean => useDraft(({ text, file }) => file.ru
 export const useSpecs = (): Specs => useDraft((state) => state.specs);
 
 /** While the text is not YAML, the views go on showing what it last was. */
-function reparse(text: string): Parsed {
+export function reparse(text: string): Parsed {
   const parsed = parse(text);
   return parsed.error ? { ...parsed, data: draftStore.state.parsed.data } : parsed;
 }

@@ -3,7 +3,7 @@ import { call } from "../api/client";
 import type { Deployed, Draft, FileState } from "../api/types";
 import { parse } from "../model/document";
 import { locate } from "../model/problems";
-import { draftStore, setText } from "./draft";
+import { draftStore, reparse, setText } from "./draft";
 import { noteTrouble, poll, refreshSession } from "./session";
 
 const checkDelay = 250;
@@ -29,7 +29,7 @@ function noteFile(file: FileState): void {
 function startFrom(file: FileState, draft: Draft = { text: file.text, base: file.version }): void {
   noteFile(file);
   const text = plain(draft.text);
-  draftStore.update({ text, parsed: parse(text), base: draft.base, saved: text, past: [], future: [] });
+  draftStore.update({ text, parsed: reparse(text), base: draft.base, saved: text, past: [], future: [] });
 }
 
 /** A deploy, from this tab or another, drops the saved draft. What is edited here is then unsaved again. */

@@ -20,16 +20,23 @@ export function noteTrouble(error: unknown): void {
   sessionStore.update({ trouble: faultOf(error), locked: error instanceof ApiError && error.status === 401 });
 }
 
+/** The polls whose last call failed. The trouble is over only once there are none. */
+const failing = new Set<unknown>();
+
 /** Calls `refresh` again and again, one call at a time, and not while the page is hidden or locked. Gives its stop. */
 export function poll(milliseconds: number, refresh: () => Promise<void>): () => void {
   let stopped = false;
   const tick = async (): Promise<void> => {
-    if (stopped) return;
+    if (stopped) return void failing.delete(refresh);
     if (!document.hidden && !sessionStore.state.locked) {
-      await refresh().then(
-        () => sessionStore.state.trouble && sessionStore.update({ trouble: undefined }),
-        noteTrouble,
-      );
+      try {
+        await refresh();
+        failing.delete(refresh);
+        if (failing.size === 0 && sessionStore.state.trouble) sessionStore.update({ trouble: undefined });
+      } catch (error) {
+        failing.add(refresh);
+        noteTrouble(error);
+      }
     }
     setTimeout(() => void tick(), milliseconds);
   };

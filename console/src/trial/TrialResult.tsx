@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
 import type { Outcome, Trial, TrialStep } from "../api/types";
 import { OutcomeIcon } from "../builder/CardFigures";
-import { stepTitle } from "../model/describe";
+import { stepTitle, titleOf } from "../model/describe";
 import { allSteps, type Flow } from "../model/flow";
 import { formatDuration } from "../model/format";
 import { useDraft } from "../state/draft";
@@ -25,6 +25,11 @@ function parentsFirst(steps: TrialStep[]): TrialStep[] {
     ordered.splice(ordered.findLastIndex(isOutside) + 1, 0, step);
   }
   return ordered;
+}
+
+/** The engine labels a step by its id, or else as `set#2.1`. */
+function titleOfLabel(label: string): string {
+  return label.replace(/^(\w+)#.*/, (_, node: string) => titleOf(node));
 }
 
 interface Props {
@@ -67,7 +72,7 @@ export function TrialResult({ flow, trial, selected }: Props): ReactElement {
               >
                 <OutcomeIcon step={step} />
                 <span className="note">{step.number}</span>
-                <span className="grow clip">{written ? stepTitle(written) : step.label}</span>
+                <span className="grow clip">{written ? stepTitle(written) : titleOfLabel(step.label)}</span>
                 <span className="note">{formatDuration(step.milliseconds / 1000)}</span>
               </button>
             );

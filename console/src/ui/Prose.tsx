@@ -6,6 +6,10 @@ export function Prose({ text }: { text: string }): ReactElement {
   return <>{parts.map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>;
 }
 
+/** A URL or a file's name at the start keeps its case. */
 export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$|^$/.test(text) ? "" : ".");
+  return (
+    text.replace(/^[a-z](?=[a-z']*[,:]?(?: |$))/, (letter) => letter.toUpperCase()) +
+    (/[.?!]$|^$/.test(text) ? "" : ".")
+  );
 }
