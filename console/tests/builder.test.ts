@@ -67,6 +67,18 @@ test("a group of fields stays open while its only value is retyped", async ({ pa
   await expect(field(page, "Timeout")).toHaveValue("5s");
 });
 
+test("TLS shows as off until it is switched on", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "SQS trigger").click();
+  await button(page, "Change the trigger").click();
+  await pick(page, "mqtt");
+  await page.getByText("TLS", { exact: true }).click();
+  await expect(field(page, "Enabled")).not.toBeChecked();
+  await field(page, "Enabled").check();
+  await button(page, "YAML").click();
+  await expect(field(page, "YAML")).toContainText("tls: true");
+});
+
 test("a worker's variables are edited one by one, and those in the file stay hidden", async ({ page, millrace }) => {
   const worker = yaml.replace("sqs_send: billing", "exec: {command: [cat], workers: 1, env: {DB_PASS: hunter2}}");
   const service = await millrace.run(worker, { at });

@@ -1,6 +1,6 @@
 import { type ReactElement, useState } from "react";
 import type { Field, FieldType } from "../api/types";
-import { textOf } from "../model/data";
+import { isMap, textOf } from "../model/data";
 import { titleOf } from "../model/describe";
 import { formatCount, formatDuration } from "../model/format";
 import type { Located } from "../model/problems";
@@ -31,13 +31,17 @@ interface Props {
 function FieldGroup({ setting: { field, place }, problems }: Props): ReactElement {
   const [wasFilled, setWasFilled] = useState(false);
   if (place.value !== null && !wasFilled) setWasFilled(true);
+  // A switch that stands for the group, as in `tls: true`, is on by default only beside other fields.
+  const fields = (field.type.fields ?? []).map((each) =>
+    each.form === "shorthand" && each.default === true && !isMap(place.value) ? { ...each, default: false } : each,
+  );
   return (
     <details className="group" open={wasFilled}>
       <summary>{titleOf(field.name)}</summary>
       <p className="help">
         <Prose text={field.help} />
       </p>
-      <FieldList parent={place.path} settings={settingsOf(place, field.type.fields ?? [])} problems={problems} />
+      <FieldList parent={place.path} settings={settingsOf(place, fields)} problems={problems} />
     </details>
   );
 }
