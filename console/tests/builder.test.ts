@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import type { Route } from "@playwright/test";
 import { expect, fill, onDisk, sqs, test } from "./support/fixtures";
 import { addStep, button, cards, confirm, deploy, field, notifications, pick, visit } from "./support/gestures";
 
@@ -43,6 +44,50 @@ test("steps are added, moved and removed by keyboard or by dragging, and undone"
   await expect(page.getByText("Deployed", { exact: true })).toBeVisible();
   await button(page, "Redo").click();
   await expect(cards(page)).toHaveText(["SQS trigger", "Set", "Filter", "SQS send"]);
+});
+
+test("the focus goes into a step's panel, and always comes back to the graph", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "Step 1: Filter").press("Enter");
+  await expect(field(page, "Condition")).toBeFocused();
+  await button(page, "Duplicate").press("Enter");
+  await expect(button(page, "Step 2: Filter")).toBeFocused();
+  await button(page, "Remove").press("Enter");
+  await expect(button(page, "Step 1: Filter")).toBeFocused();
+  await button(page, "Step 2: Set").click();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("complementary")).toBeHidden();
+});
+
+test("a group of fields stays open while its only value is retyped", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "Settings").click();
+  await field(page, "Timeout").clear();
+  await page.keyboard.type("5s");
+  await expect(field(page, "Timeout")).toHaveValue("5s");
+});
+
+test("TLS shows as off until it is switched on", async ({ page, millrace }) => {
+  await millrace.run(yaml, { at });
+  await button(page, "SQS trigger").click();
+  await button(page, "Change the trigger").click();
+  await pick(page, "mqtt");
+  await page.getByText("TLS", { exact: true }).click();
+  await expect(field(page, "Enabled")).not.toBeChecked();
+  await field(page, "Enabled").check();
+  await button(page, "YAML").click();
+  await expect(field(page, "YAML")).toContainText("tls: true");
+});
+
+test("a worker's variables are edited one by one, and those in the file stay hidden", async ({ page, millrace }) => {
+  const worker = yaml.replace("sqs_send: billing", "exec: {command: [cat], workers: 1, env: {DB_PASS: hunter2}}");
+  const service = await millrace.run(worker, { at });
+  await button(page, "Step 3: Exec").click();
+  await expect(field(page, "Value of DB_PASS")).toHaveValue(/^hidden-secret-/);
+  await button(page.getByRole("group", { name: "Env" }), "Add").click();
+  await field(page, "Value of name").fill("b");
+  await deploy(page);
+  expect(onDisk(service)).toBe(worker.replace("hunter2", "hunter2, name: b"));
 });
 
 test("forms and YAML stay in step, and problems appear on their field", async ({ page, millrace }) => {
@@ -154,6 +199,23 @@ test("Save keeps a draft, Deploy refuses a file that changed, and a deploy rolls
   await expect(button(page, "Step 1: Filter")).toContainText("body.total > 0");
 });
 
+test("an edit that is made while a deploy is under way stays", async ({ page, millrace }) => {
+  const service = await millrace.run(yaml, { at });
+  const held = new Promise<Route>((resolve) => void page.route("**/api/deploy", resolve, { times: 1 }));
+  await button(page, "Step 1: Filter").click();
+  await field(page, "Condition").fill("body.total > 5");
+  await button(page, "Deploy…").click();
+  await button(page, "Deploy").click();
+  await page.keyboard.press("Escape");
+  await field(page, "Condition").fill("body.total > 6");
+  await (await held).continue();
+  await expect(notifications(page)).toContainText("Deployed");
+  expect(onDisk(service)).toContain("body.total > 5");
+  await expect(page.getByText("Unsaved changes")).toBeVisible();
+  await deploy(page);
+  expect(onDisk(service)).toContain("body.total > 6");
+});
+
 test("a file that was edited elsewhere is followed, and runs only once it is deployed", async ({ page, millrace }) => {
   const service = await millrace.run(yaml, { at });
   writeFileSync(service.file, `${yaml}      - print\n`);
@@ -163,6 +225,10 @@ test("a file that was edited elsewhere is followed, and runs only once it is dep
   await fill(service, "orders", ['{"total":5}']);
   expect(await service.prints(1)).toEqual([{ total: 5, tax: 1 }]);
   await expect(page.getByText("Deployed", { exact: true })).toBeVisible();
+
+  writeFileSync(service.file, `${yaml}  broken: [`);
+  await expect(page.getByText("The draft is not valid YAML.")).toBeVisible();
+  await expect(button(page, "Step 4: Print")).toBeVisible();
 });
 
 test("every node's form can be opened, and text reaches the engine as it was typed", async ({ page, millrace }) => {

@@ -70,10 +70,18 @@ TEST_F(SecretsTest, EverySpellingIsHiddenAndComesBackByteForByte) {
   }
 }
 
+TEST_F(SecretsTest, EachValueOfASecretMapIsHidden) {
+  const std::string text =
+      "trigger:\n  kafka:\n    options:\n      ssl.key.pem: |\n        S3C\n"
+      "steps:\n  - exec: {env: {DB_PASS: S3C, DB_PASSWORD: S3C}}\n";
+  EXPECT_THAT(keeper.hide(text), Not(HasSubstr("S3C")));
+  EXPECT_EQ(keeper.restore(keeper.hide(text)), text);
+}
+
 TEST_F(SecretsTest, WhatGivesNothingAwayIsLeftAsItIs) {
   const std::string text =
       "connections: {a: {secret_access_key: \"${KEY}\", external_id: ''}}\n"
-      "# Ask for a token: it is free.\nqueues:\n  token:\n    fifo: true\n"
+      "# Ask for a token: it is free.\nqueues:\n  token:\n    fifo: true\n    tags: {env: prod}\n"
       "steps:\n  - set: {token: body.id}\n"
       "  - function: 'return {token: 1} // # token: 2'\n"
       "  - http: {url: \"http://a:80/b@c\", headers: {Authorization: \"Bearer {{ vars.token }}\"}}\n";
@@ -95,8 +103,14 @@ TEST_F(SecretsTest, AStandInFromElsewhereIsRefused) {
 
 TEST_F(SecretsTest, ATrialDoesNotShowThem) {
   keeper.hide("token: 'S3C \"in quotes\"'\n");
-  EXPECT_THAT(keeper.hide_in_json(R"({"a":"S3C \"in quotes\"","b":"\"S3C \\\"in quotes\\\"\""})"),
-              Not(HasSubstr("S3C")));
+  EXPECT_THAT(keeper.blot_out(R"({"a":"S3C \"in quotes\"","b":"\"S3C \\\"in quotes\\\"\""})"), Not(HasSubstr("S3C")));
+}
+
+TEST_F(SecretsTest, AVariableIsShownByItsNameEvenIfItHoldsAnother) {
+  keeper.note_variable("BASE", "https://hooks.example.com");
+  keeper.note_variable("HOOK", "https://hooks.example.com/S3C");
+  keeper.note_variable("SHORT", "or");
+  EXPECT_EQ(keeper.blot_out("https://hooks.example.com/S3C or https://hooks.example.com/a"), "${HOOK} or ${BASE}/a");
 }
 
 TEST_F(SecretsTest, AHalfWrittenFileKeepsThemToo) {

@@ -90,7 +90,7 @@ describe("the console's server", { concurrency: 2 }, () => {
     const wrong = intake.replace("sqs_send", "sqs_sned");
     const { problems } = await api.call("POST /api/check", { text: wrong });
     assert.deepEqual(problems.map(({ line, column, severity }) => [line, column, severity]), [[8, 9, "error"]]);
-    assertRefused(await api.deploy(() => wrong), 400, /millrace.yaml:8:9: .*sqs_send/);
+    assertRefused(await api.deploy(() => wrong), 400, /line 8 of the draft: .*sqs_send/);
     const trial = await api.call("POST /api/try", { text: intake, pipeline: "intake", body: '{"id":1}' });
     assert.deepEqual(trial.steps.map(({ performed }) => performed), [false]);
     assert.equal(readFileSync(service.file, "utf8"), "");
@@ -125,7 +125,10 @@ describe("the console's server", { concurrency: 2 }, () => {
     assert.equal((await post(`${service.http}/orders`, {}, sesame)).status, 200);
     const nosy = await first.attempt("POST /api/check", { text: 'queues: {a: {connection: "${API_KEY}"}}' });
     assert.match(nosy.text, /API_KEY/);
-    assert.doesNotMatch(nosy.text + JSON.stringify(file), /sesame|from the environment/);
+    const calling = text.replace("sqs_send: orders", `http: {url: "${service.http}", headers: {X-Key: "\${API_KEY}"}}`);
+    const trial = await first.attempt("POST /api/try", { text: calling, pipeline: "intake", body: "{}" });
+    assert.equal(JSON.parse(trial.json.steps[0].settings).headers["X-Key"], "${API_KEY}");
+    assert.doesNotMatch(nosy.text + trial.text + JSON.stringify(file), /sesame|from the environment/);
     await service.stop();
 
     const [api, second] = await open(t, windows, { cwd: service.cwd });

@@ -12,7 +12,7 @@ import { useDraft, useSpecs } from "../state/draft";
 import { sessionStore } from "../state/session";
 import { useStore } from "../state/store";
 import { Button, IconButton } from "../ui/Button";
-import { CopyableUrl } from "../ui/CopyButton";
+import { Copyable } from "../ui/CopyButton";
 import { Prose } from "../ui/Prose";
 import { SidePanel } from "../ui/SidePanel";
 import { Tabs } from "../ui/Tabs";
@@ -48,7 +48,7 @@ function StepButtons({ step }: { step: Step }): ReactElement {
 function Address({ step }: { step: Step }): ReactNode {
   const base = useStore(sessionStore, (state) => state.session?.httpUrl);
   const path = textOf(parameter(step, "path"));
-  return base && path && <CopyableUrl url={base + path} what="trigger's URL" />;
+  return base && path && <Copyable text={base + path} what="trigger's URL" />;
 }
 
 function useStepSettings(flow: Flow, step: Step): Setting[] {
@@ -84,16 +84,15 @@ export function StepPanel({ flow, step }: { flow: Flow; step: Step }): ReactElem
     focusCard(step.place.path);
   };
 
-  // A step that was just added is filled in next.
-  const isNew = useStore(builderStore, (state) => state.isNew);
+  const focusesPanel = useStore(builderStore, (state) => state.focusesPanel);
   useEffect(() => {
-    if (!isNew) return;
-    builderStore.update({ isNew: false });
+    if (!focusesPanel) return;
+    builderStore.update({ focusesPanel: false });
     requestAnimationFrame(() => {
       const panel = document.querySelector<HTMLElement>(".side-panel");
-      (panel?.querySelector<HTMLElement>("input, select, .cm-content") ?? panel)?.focus();
+      (panel?.querySelector<HTMLElement>(":is(input, select, .add):enabled, .cm-content") ?? panel)?.focus();
     });
-  }, [isNew]);
+  }, [focusesPanel]);
 
   const heading = (
     <>
