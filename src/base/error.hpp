@@ -53,12 +53,19 @@ struct Error : std::exception {
   std::string describe() const;
   /// True when the other side is down or overloaded, so the same work may succeed later.
   bool is_outage() const;
+  /// The same, with its `http_status`.
+  Error answered(std::optional<int> status) && {
+    http_status = status;
+    return std::move(*this);
+  }
 
   ErrorType type;
   std::string message;
   std::string solution;
   /// As AWS sent it, or `ServiceUnavailable` if any service says that it is down. Empty for our own failures.
   std::string aws_code;
+  /// What the service of an `http` step answered.
+  std::optional<int> http_status;
 };
 
 /// Any exception as an Error.

@@ -44,7 +44,9 @@ std::string Registry::arn_of(const HostedQueue& queue) const {
 }
 
 Error no_such_queue() {
-  return sqs::make_error("QueueDoesNotExist", "The specified queue does not exist.");
+  Error error = sqs::make_error("QueueDoesNotExist", "The specified queue does not exist.");
+  error.solution = "Check the queue's name, or add it to the file's `queues`.";
+  return error;
 }
 
 }  // namespace millrace::broker

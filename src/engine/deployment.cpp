@@ -40,7 +40,7 @@ Loaded load_file(const std::string& path, LoadOptions options) {
 void log_problems(const Problems& problems, const std::string& path) {
   for (const Problem& problem : problems.all()) {
     log::write(problem.severity == Problem::Severity::error ? log::Level::error : log::Level::warn,
-               problem.describe(path));
+               problem.place(path) + problem.text);
   }
 }
 

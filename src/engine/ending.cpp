@@ -12,6 +12,7 @@ Value Failure::as_value() const {
       .member("type", name_of(error.type))
       .member("solution", error.solution)
       .member("awsCode", text_or_null(error.aws_code))
+      .member("status", error.http_status ? Value::from_json(std::to_string(*error.http_status)) : Value())
       .member("step", text_or_null(step));
   return Value::from_json(writer.end_object().take());
 }

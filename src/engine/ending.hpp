@@ -9,7 +9,7 @@
 namespace millrace::engine {
 
 struct Failure {
-  /// `{message, type, solution, awsCode, step}`: a handler's `error`.
+  /// `{message, type, solution, awsCode, status, step}`: a handler's `error`.
   Value as_value() const;
 
   Error error;

@@ -36,6 +36,21 @@ TEST_F(HttpStep, AnErrorNamesTheStatusButNeitherPathNorReply) {
   EXPECT_EQ(bodies("in").size(), 1);
 }
 
+TEST_F(HttpStep, AHandlerSeesTheStatus) {
+  service = [](const net::HttpRequest& /*request*/) { return net::HttpResponse{.status = 404}; };
+  start_steps("- {http: 'http://crm/', on_error: continue}\n- set: {status: error.status}\n- sqs_send: out");
+  feed({"{}"});
+  EXPECT_THAT(bodies("out"), ElementsAre(R"({"status":404})"));
+}
+
+TEST_F(HttpStep, AnIgnoredReplyMayHoldAnything) {
+  service = [](const net::HttpRequest& /*request*/) { return net::HttpResponse{.status = 200, .body = "GIF\xFF"}; };
+  start_steps("- http: {url: 'http://crm/', ignore_reply: true}\n- sqs_send: out\n- http: 'http://crm/'");
+  feed({R"({"a":1})"});
+  EXPECT_THAT(bodies("out"), ElementsAre(R"({"a":1})"));
+  EXPECT_THAT(logged, HasSubstr("set `ignore_reply: true`"));
+}
+
 TEST_F(HttpStep, KeepsToItsLimitOfRequests) {
   start_steps("- http: {url: 'http://crm/', max_in_flight: 3}");
   feed(Strings(40, "{}"));

@@ -34,6 +34,9 @@ pipelines:
   api:
     trigger: {http: {path: "/items/{id}", token: secret}}
     steps: [{respond: {status: 201, headers: {X-Id: "{{ meta.params.id }}"}}}]
+  lookup:
+    trigger: {sqs: plain}
+    steps: [{id: find, http: "http://crm/", on_error: [{log: "it said {{ error.status }}"}]}]
   tick: {trigger: {schedule: 1m}, steps: [print]}
   hang: {trigger: {sqs: plain}, steps: [{function: "for (;;) {}", timeout: 50ms}]}
 tests:
@@ -82,6 +85,12 @@ TEST(FileTests, AFailureFailsTheTestUnlessItIsExpected) {
   EXPECT_EQ(relay(mock, "error: {type: HTTP Error, step: crm, message: such}, deliveries: 3, left: {dead: {}}"), "");
   EXPECT_THAT(relay(mock, "error: {message: other}"), HasSubstr("+ {\"message\": \"no such customer\"}"));
   EXPECT_THAT(relay("{}", "outcome: succeeded", ", also_run: refuse"), HasSubstr("a message in `refuse` failed"));
+}
+
+TEST(FileTests, AMockedErrorHasAStatus) {
+  EXPECT_EQ(verdict_on("pipeline: lookup, input: {body: {}}, mocks: {find: {error: {type: HTTP Error, status: 404}}},"
+                       "expect: {logged: [it said 404]}"),
+            "");
 }
 
 TEST(FileTests, MocksAreTakenInTurnByRetriesAndRedeliveries) {

@@ -23,7 +23,7 @@ export function useScope(flow: Flow, step: Step): Scope {
     attributes: seen ? parseJson(seen.attributes) : sample.attributes,
     meta: named(`pipeline timestamp ${flow.trigger?.name === "http" ? httpMeta : queueMeta}`),
     vars: { ...named(results.join(" ")), ...(parseJson(seen?.vars ?? "{}") as Scope) },
-    ...(isInside("on_error") && { error: named("message type solution awsCode step") }),
+    ...(isInside("on_error") && { error: named("message type solution awsCode status step") }),
     ...(isInside("for_each") && { item: body, index: 0 }),
     ...(flow.section === "operations" && { params: paramsOf(flow) }),
   };

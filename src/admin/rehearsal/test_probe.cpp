@@ -54,7 +54,9 @@ std::optional<engine::Ending> TestProbe::stand_in(std::string_view /*pipeline*/,
   }
   const engine::Mock* mock = next_mock(step.id);
   if (mock == nullptr) return std::nullopt;
-  if (mock->error) throw Error(mock->error->type, mock->error->message, "", mock->error->aws_code);
+  if (mock->error) {
+    throw Error(mock->error->type, mock->error->message, "", mock->error->aws_code).answered(mock->error->status);
+  }
   if (mock->result) call.give(*mock->result);
   return mock->drop ? engine::Ending::dropped() : engine::Ending::next();
 }

@@ -4,9 +4,12 @@
 
 namespace millrace::engine {
 
+std::string Problem::place(std::string_view file) const {
+  return fmt::format("{}:{}:{}: ", file, at.line, at.column);
+}
+
 std::string Problem::describe(std::string_view file) const {
-  return fmt::format("{}:{}:{}: {}{}", file, at.line, at.column, severity == Severity::warning ? "warning: " : "",
-                     text);
+  return place(file) + (severity == Severity::warning ? "warning: " : "") + text;
 }
 
 void Problems::error(Position at, std::string text) {

@@ -22,7 +22,9 @@ struct Problem {
   /// What is wrong, and the fix.
   std::string text;
 
-  /// `file:line:column: text`
+  /// `file:line:column: `
+  std::string place(std::string_view file) const;
+  /// Its place, whether it is a warning, and its text.
   std::string describe(std::string_view file) const;
   auto operator<=>(const Problem&) const = default;
 };

@@ -135,6 +135,7 @@ void MockError::describe(Fields& fields) {
   fields.add("type", type, "As in `error.type`.").one_of(error_type_names()).form(Field::Form::shorthand);
   fields.add("message", message, "As in `error.message`.");
   fields.add("aws_code", aws_code, "As in `error.awsCode`.");
+  fields.add("status", status, "As in `error.status`.").range(100, 599);
 }
 
 void Mock::describe(Fields& fields) {

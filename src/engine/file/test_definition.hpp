@@ -43,6 +43,7 @@ struct MockError {
   ErrorType type = ErrorType::failed;
   std::string message = "a mock failed";
   std::string aws_code;
+  std::optional<int> status;
 };
 
 /// What one attempt at a step gives, in place of running it.

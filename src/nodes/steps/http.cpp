@@ -42,6 +42,7 @@ class Http final : public Step {
       HttpContent::describe(fields, "the message's, with POST, PUT and PATCH");
       fields.add("max_in_flight", max_in_flight, "The most requests of this step at once.").range(1, 10'000);
       choose_encoding(fields.add("encoding", format.encoding, "How the reply is decoded."));
+      fields.add("ignore_reply", ignore_reply, "Only the status counts: the step has no result, and the body stays.");
     }
 
     void check(Check& check) const {
@@ -59,6 +60,7 @@ class Http final : public Step {
     Dynamic<std::string> method{"GET"};
     int max_in_flight = 64;
     codec::Format format;
+    bool ignore_reply = false;
   };
 
   Http(Settings settings, Pipeline& pipeline)
@@ -73,8 +75,8 @@ class Http final : public Step {
     const net::HttpRequest request = request_for(call, url);
     // The step's own timeout ends the call long before this one.
     net::HttpResponse response = co_await transport_.send(url.origin, request, 24h);
-    if (response.status / 100 != 2) throw status_error(request, url.origin, response.status);
-    call.give(decode_reply(std::move(response.body), url.origin));
+    if (response.status / 100 != 2) throw status_error(request, url.origin, response.status).answered(response.status);
+    if (!settings_.ignore_reply) call.give(decode_reply(std::move(response.body), url.origin));
     co_return Ending::next();
   }
 
@@ -86,7 +88,7 @@ class Http final : public Step {
     } catch (const Error& error) {
       throw Error(ErrorType::http,
                   fmt::format("the reply of {} cannot be decoded: {}", net::to_string(origin), error.message),
-                  error.solution);
+                  error.solution + " If the reply is not needed, set `ignore_reply: true`.");
     }
   }
 
