@@ -60,6 +60,14 @@ std::unique_ptr<Stream> ConnectionPool::take_idle() {
   return stream;
 }
 
+Task<std::unique_ptr<Stream>> ConnectionPool::take_idle_in_turn() {
+  // The loop may be busy with other work, which frees nothing here.
+  const Time latest = loop_.now() + 100ms;
+  const Semaphore::Permit turn = co_await turns_.acquire();
+  if (idle_.empty() && loop_.now() < latest) co_await Sleep(loop_, 0s);
+  co_return take_idle();
+}
+
 Task<> ConnectionPool::wait_for_a_free_file(Time deadline) const {
   while (is_out_of_files()) {
     ConnectionPool& idlest = **std::ranges::max_element(all_pools(), {}, &ConnectionPool::idle_count);

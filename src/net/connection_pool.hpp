@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/semaphore.hpp"
 #include "net/dialer.hpp"
 #include "net/proxy.hpp"
 
@@ -19,8 +20,9 @@ class ConnectionPool {
                  HttpClient::Stats& stats);
   ~ConnectionPool();
 
-  /// The one that was used last, so that those that are not needed grow old. Null if there is none.
-  std::unique_ptr<Stream> take_idle();
+  /// Null if there is none, even after a turn of the loop. A busy loop has replies waiting that will free their
+  /// connections, and a handshake for each caller meanwhile would only make it busier.
+  Task<std::unique_ptr<Stream>> take_idle_in_turn();
   Task<std::unique_ptr<Stream>> open(Time deadline);
   void give_back(std::unique_ptr<Stream> stream);
   /// Call it after a connection's first reply: TLS 1.3 sends its tickets only after the handshake.
@@ -40,6 +42,8 @@ class ConnectionPool {
     Time since;
   };
 
+  /// The one that was used last, so that those that are not needed grow old.
+  std::unique_ptr<Stream> take_idle();
   Task<> wait_for_a_free_file(Time deadline) const;
   Task<> open_tunnel(Stream& stream, Time deadline) const;
   void watch_for_close(Stream& stream);
@@ -52,6 +56,7 @@ class ConnectionPool {
   Dialer dialer_;
   TlsSession session_;
   std::deque<Idle> idle_;
+  Semaphore turns_{loop_, 1};
 };
 
 }  // namespace millrace::net

@@ -41,7 +41,7 @@ class Exchange final : public HttpDownload {
     const std::string head = request_head(*pool_, request);
     const Time deadline = loop_.now() + timeout_;
     head_only_ = request.method == "HEAD";
-    stream_ = pool_->take_idle();
+    stream_ = co_await pool_->take_idle_in_turn();
     while (true) {
       reused_ = stream_ != nullptr;
       try {
