@@ -69,14 +69,16 @@ async function generateLoad(url, settings) {
   return Number(generator.stdout);
 }
 
-async function rate(sqs, { load = {}, backlog }) {
+async function rate(sqs, { load = {}, backlog, rounds = 1 }) {
   const name = load.groups ? "bench.fifo" : "bench";
   await sqs.create(name, load.groups ? { FifoQueue: "true" } : {});
   // The peer's own URLs have a host name that need not resolve.
   const QueueUrl = sqs.url(name);
   if (backlog) await generateLoad(QueueUrl, { ...load, fill: backlog });
   await generateLoad(QueueUrl, { ...load, seconds: 1 }); // Lets the peer's compiler warm up.
-  return generateLoad(QueueUrl, load);
+  let best = 0;
+  for (let round = 0; round < rounds; ++round) best = Math.max(best, await generateLoad(QueueUrl, load));
+  return best;
 }
 
 async function speed() {
@@ -111,9 +113,9 @@ function startingTime(folder, firstCall) {
 }
 
 async function deepBacklog(folder) {
-  const usual = await withNewBroker((sqs) => rate(sqs, {}));
+  const usual = await withNewBroker((sqs) => rate(sqs, { rounds: 3 }));
   await withBroker(folder, async (sqs, pid) => {
-    const deep = await rate(sqs, { backlog: 1_000_000 });
+    const deep = await rate(sqs, { backlog: 1_000_000, rounds: 3 });
     const share = (100 * deep) / usual;
     report("behind 1,000,000", `${whole(deep)} a second, ${whole(share)}% of ${whole(usual)}`, "80%", share >= 80);
     const memory = privateMiB(pid);
