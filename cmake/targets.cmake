@@ -29,7 +29,16 @@ function(millrace_benchmark name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/bench)
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  millrace_use_allocator(${name})
   add_dependencies(benchmarks ${name})
+endfunction()
+
+# It takes a tenth less CPU for each message than glibc's allocator. The sanitizers bring their own.
+function(millrace_use_allocator program)
+  if(NOT MILLRACE_SANITIZERS)
+    find_package(mimalloc REQUIRED)
+    target_link_libraries(${program} PRIVATE mimalloc)
+  endif()
 endfunction()
 
 function(millrace_add_subfolders)

@@ -6,10 +6,6 @@ target_compile_definitions(millrace_cli PRIVATE MILLRACE_VERSION="${PROJECT_VERS
 
 add_executable(millrace main.cpp)
 target_link_libraries(millrace PRIVATE millrace_cli)
-# It takes a tenth less CPU for each message than glibc's allocator. The sanitizers bring their own.
-if(NOT MILLRACE_SANITIZERS)
-  find_package(mimalloc REQUIRED)
-  target_link_libraries(millrace PRIVATE mimalloc)
-endif()
+millrace_use_allocator(millrace)
 set(MILLRACE_PROGRAM_FOLDER ${PROJECT_BINARY_DIR} CACHE PATH "Where the program is put")
 set_target_properties(millrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MILLRACE_PROGRAM_FOLDER})
