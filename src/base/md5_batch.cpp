@@ -23,8 +23,8 @@ struct alignas(sizeof(LaneWords)) Md5Lanes {
   std::array<LaneWords, 16> block{};
 };
 
-/// RFC 1321, section 3.4.
-#ifdef __x86_64__
+/// RFC 1321, section 3.4. The loader picks a clone before ThreadSanitizer has started, which that cannot bear.
+#if defined(__x86_64__) && !defined(MILLRACE_THREAD_SANITIZER)
 [[gnu::target_clones("avx512f", "avx2", "default")]]
 #endif
 void absorb_block(Md5Lanes& lanes, const std::array<std::uint32_t, 64>& sines) {
