@@ -1,6 +1,7 @@
 #include "script/syntax.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include <fmt/core.h>
 
@@ -16,6 +17,14 @@ namespace {
 std::optional<SyntaxProblem> parse_problem(const std::string& code) {
   // Any thread may use it, since JavaScriptCore locks it. It is never destroyed, as threads may outlive `main`.
   static const Context* const parser = new Context;
+  // It keeps each text until a collection, and parsing alone never starts one.
+  constexpr std::size_t bytes_between_collections = std::size_t{512} << 10U;
+  constexpr std::size_t bookkeeping = 1024;
+  static std::atomic<std::size_t> kept_bytes = 0;
+  if ((kept_bytes += code.size() + bookkeeping) > bytes_between_collections) {
+    kept_bytes = 0;
+    parser->collect_garbage();
+  }
   return parser->check(code);
 }
 

@@ -3,15 +3,30 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { post } from "../e2e/support/network.mjs";
-import { run } from "../e2e/support/program.mjs";
+import { run, until } from "../e2e/support/program.mjs";
 import { Ledger, pipelines } from "./ledger.mjs";
 
 const minutes = Number(process.env.SOAK_MINUTES ?? 20);
 const ordersEachSecond = 300;
 
+const privateMebibytes = ({ child }) => readFileSync(`/proc/${child.pid}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024;
+
+test("reading a long script again and again leaves memory flat", async (t) => {
+  const service = await run(t, pipelines.replace('positive");', `positive"); // ${"x".repeat(200_000)}`));
+  const reloads = () => service.stderr.split(" reloaded ").length - 1;
+  const memoryAfter = async (count) => {
+    for (let done = reloads(); done < count; ++done) {
+      service.child.kill("SIGHUP");
+      await until("the reload", () => reloads() > done);
+    }
+    return privateMebibytes(service);
+  };
+  const warm = await memoryAfter(50);
+  assert.ok((await memoryAfter(300)) < warm + 20);
+});
+
 test(`${minutes} minutes of orders, failures and reloads leave memory and open files flat`, async (t) => {
   const service = await run(t, pipelines);
-  const self = `/proc/${service.child.pid}`;
   const ledger = new Ledger();
   const samples = [];
   for (let second = 0, end = Date.now() + minutes * 60_000; Date.now() < end; ++second) {
@@ -24,8 +39,7 @@ test(`${minutes} minutes of orders, failures and reloads leave memory and open f
       service.child.kill("SIGHUP");
     }
     await ledger.settle(service);
-    const mebibytes = readFileSync(`${self}/status`, "utf8").match(/RssAnon:\s*(\d+)/)[1] / 1024;
-    samples.push({ mebibytes, files: readdirSync(`${self}/fd`).length });
+    samples.push({ mebibytes: privateMebibytes(service), files: readdirSync(`/proc/${service.child.pid}/fd`).length });
     await pace;
   }
 
