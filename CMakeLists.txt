@@ -1,5 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
-project(millrace VERSION 0.1.0 DESCRIPTION "A pipeline engine for Amazon SQS" LANGUAGES C CXX)
+cmake_minimum_required(VERSION 4.4)
+project(millrace VERSION 0.1.0 DESCRIPTION "A pipeline engine for Amazon SQS" LANGUAGES CXX)
 
 option(MILLRACE_TESTS "Build the tests" OFF)
 option(MILLRACE_BENCHMARKS "Add the benchmark programs (target: benchmarks)" OFF)

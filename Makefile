@@ -11,6 +11,7 @@ ONLY ?= $(patsubst bench/%/run.mjs,%,$(wildcard bench/*/run.mjs))
 
 # The optimised program, at build/millrace.
 program:
+	@tools/check-toolchain
 	@tools/install-packages build
 	@cmake --preset release --log-level=WARNING >/dev/null
 	@cmake --build --preset release
@@ -58,6 +59,6 @@ clean:
 node_modules: package-lock.json
 console/node_modules: console/package-lock.json
 node_modules console/node_modules:
-	@tools/install-packages build
+	@tools/check-toolchain
 	cd $(@D) && npm ci --include=dev --no-audit --no-fund
 	@touch $@

@@ -1,12 +1,12 @@
 # A script: builds the app in APP into FOLDER, unless that has been done, and writes OUTPUT, a source that holds it.
 # INPUTS lists the app's files. With none, the source holds nothing.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 function(npm)
   execute_process(COMMAND npm ${ARGN} WORKING_DIRECTORY ${APP}
                   RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(NOT status EQUAL 0)
-    message(FATAL_ERROR "The console did not build (${status}). It needs Node.js 18 or later, with npm; "
+    message(FATAL_ERROR "The console did not build (${status}). It needs Node.js 26 or later, with npm; "
                         "-DMILLRACE_CONSOLE=OFF leaves it out.\n${output}")
   endif()
 endfunction()

@@ -2,6 +2,18 @@ include(GNUInstallDirs)
 find_program(NODE_PROGRAM node REQUIRED)
 
 install(TARGETS millrace)
+
+# Debian 12's C++ runtime is older than the compiler's, so that goes along. It is not linked statically, since the
+# libraries would then load Debian's beside it.
+set(runtime_folder lib/millrace)
+set_target_properties(millrace PROPERTIES INSTALL_RPATH $ORIGIN/../${runtime_folder})
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  set(stripped ${PROJECT_BINARY_DIR}/generated/${library})
+  compiler_library(original ${library})
+  install(CODE "execute_process(COMMAND ${CMAKE_STRIP} -o \"${stripped}\" \"${original}\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${stripped} DESTINATION ${runtime_folder})
+endforeach()
+
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples monitoring TYPE DOC USE_SOURCE_PERMISSIONS)

@@ -1,7 +1,11 @@
 # From the repository's root: docker build -f packaging/Dockerfile -t millrace .
 FROM debian:12 AS build
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates make
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 WORKDIR /source
+COPY tools/install-toolchain tools/
+RUN tools/install-toolchain /opt/toolchain
+ENV PATH=/opt/toolchain/bin:$PATH
 COPY . .
 RUN make package
 

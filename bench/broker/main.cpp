@@ -44,7 +44,7 @@ class Load {
   /// Any failure, even of one entry, spoils the run.
   Task<std::string> call(const net::HttpRequest& request) {
     net::HttpResponse response = co_await client_.send(origin_, request, 60s);
-    if (response.status != 200 || response.body.find("SenderFault") != std::string::npos) {
+    if (response.status != 200 || response.body.contains("SenderFault")) {
       throw Error(ErrorType::http, fmt::format("status {}: {:.300}", response.status, response.body));
     }
     co_return std::move(response.body);

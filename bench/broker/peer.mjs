@@ -6,20 +6,6 @@ import { root } from "../../tests/e2e/support/program.mjs";
 
 const version = "2.8.0";
 
-/** fauxqs needs Node.js 22. On an older one, that comes from conda-forge. */
-function newEnoughNode() {
-  if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
-  const prefix = join(root, "build/node22");
-  if (!existsSync(`${prefix}/bin/node`)) {
-    try {
-      execFileSync("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=22"]);
-    } catch (cause) {
-      throw new Error("fauxqs needs Node.js 22: run this with it, or install micromamba to fetch it", { cause });
-    }
-  }
-  return `${prefix}/bin/node`;
-}
-
 /** Installs fauxqs if it is missing, and says how to start it. */
 export function installPeer() {
   const cwd = join(root, `build/fauxqs-${version}`);
@@ -29,5 +15,5 @@ export function installPeer() {
   // Its own command would listen on every interface.
   const script = `import { buildApp } from "fauxqs";
     console.error(await buildApp({ logger: false }).listen({ host: "127.0.0.1", port: 0 }));`;
-  return { command: newEnoughNode(), args: ["--input-type=module", "--eval", script], cwd };
+  return { command: process.execPath, args: ["--input-type=module", "--eval", script], cwd };
 }

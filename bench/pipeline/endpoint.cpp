@@ -48,8 +48,8 @@ class Endpoint {
                                            {"x-amzn-RequestId", format_uuid(loop_.random().uuid())}}};
     if (action == "AmazonSQS.ReceiveMessage") {
       if (!backlog_.can_serve()) co_await wait_for_messages(Seconds(number_in(request.body, "WaitTimeSeconds", 0)));
-      response.body = backlog_.serve(number_in(request.body, "MaxNumberOfMessages", 1),
-                                     request.body.find(R"("All")") != std::string::npos);
+      response.body =
+          backlog_.serve(number_in(request.body, "MaxNumberOfMessages", 1), request.body.contains(R"("All")"));
     } else if (action == "AmazonSQS.GetQueueAttributes") {
       response.body = R"({"Attributes":{"VisibilityTimeout":"30"}})";
     } else if (action.ends_with("Batch")) {

@@ -156,7 +156,7 @@ int main(int argc, char** argv) try {
     return 0;
   }
   for (const millrace::Scenario& scenario : millrace::scenarios) {
-    if (arguments.size() > 1 && std::ranges::find(arguments, scenario.name) == arguments.end()) continue;
+    if (arguments.size() > 1 && !std::ranges::contains(arguments, scenario.name)) continue;
     const std::string folder = fmt::format("{}/store-bench-{}", arguments.front(), millrace::secret_token());
     millrace::Run(scenario, folder).report();
     std::filesystem::remove_all(folder);

@@ -44,7 +44,7 @@ class Retries {
 /// AWS's own text for a wrong signature holds the whole request, session token included, so ours takes its place.
 void explain_refusal(Error& error, const Endpoint& endpoint, const Credentials& credentials) {
   const std::array<std::string_view, 2> secrets{credentials.secret_access_key, credentials.session_token};
-  const bool wrong_region = error.message.find("scoped to a valid region") != std::string::npos;
+  const bool wrong_region = error.message.contains("scoped to a valid region");
   make_discreet(error, secrets);
   if (error.type != ErrorType::auth || error.aws_code == "InvalidSecurity") return;
 

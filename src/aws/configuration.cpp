@@ -43,7 +43,7 @@ void Configuration::check_settings() const {
     refuse("its keys are incomplete", "Set both `access_key_id` and `secret_access_key`, or neither.");
   }
   if (!settings_.role_arn.empty() &&
-      (!settings_.role_arn.starts_with("arn:") || settings_.role_arn.find(":role/") == std::string::npos)) {
+      (!settings_.role_arn.starts_with("arn:") || !settings_.role_arn.contains(":role/"))) {
     refuse("`role_arn` is not the ARN of a role", "Write it as arn:aws:iam::ACCOUNT:role/NAME.");
   }
   if (settings_.role_arn.empty() && !settings_.external_id.empty()) {

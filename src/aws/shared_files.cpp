@@ -49,7 +49,7 @@ void read_sections(const std::string& path, FileKind kind, std::map<std::string,
     ++number;
     const std::string_view line = trim(raw);
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
-    if (line.starts_with('[') && line.find(']') != std::string_view::npos) {
+    if (line.starts_with('[') && line.contains(']')) {
       const std::string key = section_key(trim(line.substr(1, line.find(']') - 1)), kind);
       section = &sections[key];
       section->name = key.substr(key.find(' ') + 1);

@@ -219,7 +219,7 @@ void Signer::presign(net::HttpRequest& request, const Credentials& credentials, 
                          {"X-Amz-Expires", std::to_string(lifetime.count())},
                          {"X-Amz-SignedHeaders", names}};
   if (!credentials.session_token.empty()) fields.emplace_back("X-Amz-Security-Token", credentials.session_token);
-  request.target += (request.target.find('?') == std::string::npos ? "?" : "&") + net::encode_form(fields);
+  request.target += (request.target.contains('?') ? "&" : "?") + net::encode_form(fields);
   const std::string canonical =
       canonical_request(request, scope.service, names, payload_hash(request, scope.service, true));
   request.target += "&X-Amz-Signature=" + signature(credentials.secret_access_key, full_scope, timestamp, canonical);

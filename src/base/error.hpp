@@ -1,11 +1,11 @@
 #pragma once
 
 #include <exception>
+#include <expected>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 
 namespace millrace {
 
@@ -73,37 +73,20 @@ Error to_error(const std::exception_ptr& exception);
 
 /// A value or the reason that there is none, for where failures are data, as in a batch.
 template <class T>
-class Result {
+class Result : std::expected<T, Error> {
+  using Expected = std::expected<T, Error>;
+
  public:
-  Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
-  Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
+  using Expected::error;
+  using Expected::Expected;
+  Result(Error failure) : Expected(std::unexpect, std::move(failure)) {}
 
-  bool ok() const { return state_.index() == 0; }
-  const Error& error() const { return std::get<1>(state_); }
-  /// Throws the error, if there is one.
-  T& value() {
-    if (!ok()) throw Error(error());
-    return std::get<0>(state_);
+  bool ok() const { return this->has_value(); }
+  /// Throws the error itself, if there is one, and not a `bad_expected_access`.
+  decltype(auto) value(this auto&& self) {
+    if (!self.ok()) throw Error(self.error());
+    return *self;
   }
-
- private:
-  std::variant<T, Error> state_;
-};
-
-template <>
-class Result<void> {
- public:
-  Result() = default;
-  Result(Error error) : error_(std::move(error)) {}
-
-  bool ok() const { return !error_; }
-  const Error& error() const { return *error_; }
-  void value() const {
-    if (error_) throw Error(*error_);
-  }
-
- private:
-  std::optional<Error> error_;
 };
 
 }  // namespace millrace

@@ -8,7 +8,7 @@ namespace millrace {
 
 std::string json_line(const Value& value) {
   const std::string_view json = value.bytes();
-  const bool has_line_break = json.find('\n') != std::string_view::npos || json.find('\r') != std::string_view::npos;
+  const bool has_line_break = json.contains('\n') || json.contains('\r');
   if (value.is_string() || !has_line_break) return value.json();
   std::string line(json.size() + simdjson::SIMDJSON_PADDING, '\0');
   std::size_t size = 0;

@@ -71,7 +71,7 @@ std::optional<std::string_view> nearest_name(std::string_view typed, std::span<c
   std::optional<std::string_view> nearest;
   std::size_t best = std::max<std::size_t>(3, typed.size() / 2);
   for (const std::string_view candidate : candidates) {
-    const bool abbreviates = typed.size() >= 4 && candidate.find(typed) != std::string_view::npos;
+    const bool abbreviates = typed.size() >= 4 && candidate.contains(typed);
     const std::size_t distance = std::min(edit_distance(typed, candidate), abbreviates ? 2 : best);
     if (distance < best) {
       best = distance;

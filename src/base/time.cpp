@@ -30,7 +30,7 @@ constexpr Duration longest_duration = 24h * 365 * 100;
 std::optional<Duration> unit_named(std::string_view name) {
   if (name.empty()) return std::nullopt;
   for (const Unit& unit : units) {
-    if (std::ranges::find(unit.names, name) != unit.names.end()) return unit.size;
+    if (std::ranges::contains(unit.names, name)) return unit.size;
   }
   return std::nullopt;
 }

@@ -70,7 +70,7 @@ Value Value::object(const Members& members) {
 Value Value::json_within(std::string_view part) const {
   part = trim(part);
   if (!part.starts_with('"')) return {buffer_, part, false};
-  if (part.find('\\') == std::string_view::npos) return string_within(part.substr(1, part.size() - 2));
+  if (!part.contains('\\')) return string_within(part.substr(1, part.size() - 2));
   // Half of a surrogate pair is valid in JSON but has no UTF-8 form, so such a string stays as it was written.
   boost::json::error_code error;
   const boost::json::value unescaped = boost::json::parse(part, error);
@@ -102,7 +102,7 @@ std::vector<Value> Value::elements() const {
   std::vector<Value> found;
   if (kind() != Kind::array) return found;
   Children children(bytes_);
-  for (const simdjson::ondemand::value child : children.document.get_array()) {
+  for (simdjson::ondemand::value child : children.document.get_array()) {
     found.push_back(json_within(children.text_of(child)));
   }
   return found;

@@ -89,7 +89,7 @@ void check_permission(const AddPermissionRequest& request) {
   require_at_most(max_statement_actions, request.actions.size(), "Actions");
   require_at_most(max_principals, request.account_ids.size(), "Principals");
   for (const std::string& action : request.actions) {
-    if (std::ranges::find(shareable_actions, action) == shareable_actions.end()) {
+    if (!std::ranges::contains(shareable_actions, action)) {
       throw sqs::invalid_parameter("SQS:" + action, "ActionName",
                                    "Please refer to the appropriate WSDL for a list of valid actions.");
     }

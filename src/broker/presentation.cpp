@@ -14,7 +14,7 @@ Presenter::Presenter(std::span<const std::string> attribute_names, std::span<con
                      std::string_view sender_id, bool fifo)
     : attribute_names_(attribute_names),
       system_attribute_names_(system_attribute_names),
-      all_system_(std::ranges::find(system_attribute_names, "All") != system_attribute_names.end()),
+      all_system_(std::ranges::contains(system_attribute_names, "All")),
       sender_id_(sender_id),
       fifo_(fifo) {}
 
@@ -39,7 +39,7 @@ bool Presenter::wants_attribute(std::string_view name) const {
 }
 
 bool Presenter::wants_system(std::string_view name) const {
-  return all_system_ || std::ranges::find(system_attribute_names_, name) != system_attribute_names_.end();
+  return all_system_ || std::ranges::contains(system_attribute_names_, name);
 }
 
 sqs::SystemAttributes Presenter::system_attributes(const Message& message, const Content& content) const {

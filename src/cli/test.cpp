@@ -67,7 +67,7 @@ ExitStatus run_tests(const TestOptions& options) {
   std::vector<TestResult> results;
   std::size_t failed = 0;
   for (const std::shared_ptr<const engine::TestDefinition>& test : file->tests) {
-    if (to_lower(test->name).find(to_lower(options.only)) == std::string::npos) continue;
+    if (!to_lower(test->name).contains(to_lower(options.only))) continue;
     const TestResult& result = results.emplace_back(run_one_test(file, *test));
     if (!result.mismatches.empty()) ++failed;
     fmt::print("{}", describe(result, options.file, with_colour));

@@ -30,7 +30,7 @@ void add_from_record(std::vector<CreatedObject>& objects, const JsonFields& reco
   if (!record.text("eventSource").ends_with(":s3")) refuse_event("a record of the event is not from S3");
   if (!record.text("eventVersion").starts_with("2.")) refuse_event("the S3 event's version is not 2.x");
   // Stores that imitate S3 put `s3:` before the name.
-  if (record.text("eventName").find("ObjectCreated:") == std::string::npos) return;
+  if (!record.text("eventName").contains("ObjectCreated:")) return;
   const JsonFields s3 = record.object("s3");
   const JsonFields object = s3.object("object");
   add_object(objects,

@@ -53,7 +53,7 @@ class XmlReader {
   pugi::xml_node root_of(const pugi::xml_document& document) const {
     const pugi::xml_node root = document.document_element();
     for (const pugi::xml_node node : document.children()) {
-      if (node.type() == pugi::node_doctype && std::string_view(node.value()).find("<!ENTITY") != std::string::npos) {
+      if (node.type() == pugi::node_doctype && std::string_view(node.value()).contains("<!ENTITY")) {
         throw Error(ErrorType::decode, "the XML declares entities, which are never expanded or fetched",
                     "Have the sender write their text in place.");
       }

@@ -10,7 +10,7 @@ namespace {
 
 void add_after_its_dead_letter_queue(const QueueDefinition& queue, const Definition& file,
                                      std::vector<const QueueDefinition*>& order) {
-  if (std::ranges::find(order, &queue) != order.end()) return;
+  if (std::ranges::contains(order, &queue)) return;
   if (queue.dead_letter) add_after_its_dead_letter_queue(*file.find_queue(queue.dead_letter->queue), file, order);
   order.push_back(&queue);
 }
@@ -33,7 +33,7 @@ Task<> update(sqs::Api& api, const std::string& url, const QueueDefinition& queu
 /// A queue's type is part of its name, so changing `fifo` makes another queue and strands what the first one holds.
 Task<> warn_of_twin(sqs::Api& api, const QueueDefinition& queue, const Definition& file) {
   const std::optional<std::string> twin = name_of_other_type(queue);
-  if (!twin || std::ranges::find(file.queues, *twin, &QueueDefinition::name) != file.queues.end()) co_return;
+  if (!twin || std::ranges::contains(file.queues, *twin, &QueueDefinition::name)) co_return;
   Result<std::string> url = co_await attempt(api.get_queue_url(*twin));
   if (!url.ok()) co_return;
   sqs::StringMap counts = co_await api.get_queue_attributes(url.value(), {"ApproximateNumberOfMessages"});

@@ -32,7 +32,7 @@ class Retries {
 
 bool changes_vars(const StepStats& stats) {
   const auto* function = std::get_if<script::Function>(std::get_if<ScriptAction>(&stats.step->behaviour));
-  return !stats.step->into.empty() || (function != nullptr && function->source.find("vars") != std::string::npos);
+  return !stats.step->into.empty() || (function != nullptr && function->source.contains("vars"));
 }
 
 }  // namespace

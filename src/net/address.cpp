@@ -16,7 +16,7 @@ using IpBytes = std::array<std::uint8_t, 16>;
 
 /// An IPv4 address is given in its IPv6 form, ::ffff:a.b.c.d.
 std::optional<IpBytes> parse_ip(std::string_view host) {
-  const std::string text = (host.find(':') == std::string_view::npos ? "::ffff:" : "") + std::string(host);
+  const std::string text = (host.contains(':') ? "" : "::ffff:") + std::string(host);
   IpBytes bytes{};
   if (host.find_first_of(".:") == std::string_view::npos || inet_pton(AF_INET6, text.c_str(), bytes.data()) != 1) {
     return std::nullopt;
@@ -41,7 +41,7 @@ Address parse_address(std::string_view text) {
 }
 
 std::string to_string(const Address& address) {
-  if (address.host.find(':') != std::string::npos) return fmt::format("[{}]:{}", address.host, address.port);
+  if (address.host.contains(':')) return fmt::format("[{}]:{}", address.host, address.port);
   return fmt::format("{}:{}", address.host, address.port);
 }
 
@@ -57,7 +57,7 @@ bool is_in_block(std::string_view host, std::string_view block) {
   const std::size_t slash = block.find('/');
   const std::optional<IpBytes> address = parse_ip(host);
   const std::optional<IpBytes> network = parse_ip(block.substr(0, slash));
-  const unsigned width = block.find(':') == std::string_view::npos ? 32 : 128;
+  const unsigned width = block.contains(':') ? 128 : 32;
   const std::optional<unsigned> prefix =
       slash == std::string_view::npos ? width : parse_number<unsigned>(block.substr(slash + 1));
   if (!address || !network || !prefix || *prefix > width) return false;

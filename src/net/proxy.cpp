@@ -16,7 +16,7 @@ std::optional<Proxy> parse_proxy(std::string_view variable, std::string_view tex
   text = trim(text);
   if (text.empty()) return std::nullopt;
   try {
-    const Url url = parse_url((text.find("://") == std::string_view::npos ? "http://" : "") + std::string(text));
+    const Url url = parse_url((text.contains("://") ? "" : "http://") + std::string(text));
     if (url.origin.tls) throw Error(ErrorType::configuration, "TLS to the proxy itself is not supported");
     return Proxy{url.origin, url.user_info.empty() ? "" : "Basic " + to_base64(url.user_info)};
   } catch (const Error& error) {

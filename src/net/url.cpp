@@ -62,8 +62,7 @@ Url parse_url(std::string_view text) {
   text.remove_prefix(scheme_end + 3);
   const std::size_t authority_end = std::min(text.find_first_of("/?"), text.size());
   const auto authority = urls::parse_authority(text.substr(0, authority_end));
-  if (!authority || authority->encoded_host().empty() ||
-      authority->encoded_host().find('%') != std::string_view::npos) {
+  if (!authority || authority->encoded_host().empty() || authority->encoded_host().contains('%')) {
     refuse_url("has no valid host");
   }
 

@@ -114,8 +114,8 @@ std::string Context::text_of(JSValueRef value) const {
   return {buffer.get(), size == 0 ? 0 : size - 1};
 }
 
-void Context::check_after(double seconds, Check check, void* data) const {
-  JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context_), seconds, check, data);
+void Context::check_after(double seconds, Check callback, void* data) const {
+  JSContextGroupSetExecutionTimeLimit(JSContextGetGroup(context_), seconds, callback, data);
 }
 
 void Context::forbid_eval() const {

@@ -38,7 +38,7 @@ class Context {
 
   /// `check` is called on the script's own thread once it has run for `seconds`, and stops it by giving true.
   using Check = bool (*)(JSContextRef, void* data);
-  void check_after(double seconds, Check check, void* data) const;
+  void check_after(double seconds, Check callback, void* data) const;
   void forbid_eval() const;
   void collect_garbage() const;
   /// Slow: it visits every object.

@@ -21,7 +21,7 @@ void keep_if_wanted(std::string_view member, std::span<const Plan::Member> wante
   const std::string_view key = leading_string(member);
   std::string_view name = key.substr(1, key.size() - 2);
   Value unescaped;
-  if (name.find('\\') != std::string_view::npos) {
+  if (name.contains('\\')) {
     unescaped = Value::from_json(std::string(key));
     name = unescaped.bytes();
   }

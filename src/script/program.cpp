@@ -76,7 +76,7 @@ class Planner {
     require_no(check_expression(source));
     plan_.functions.push_back(wrap_expression(source));
     if (!path.empty()) members_.insert(std::get<std::string>(path.front()));
-    add_code(source, usage_of(source), bare_expression(source).find('\n') != std::string_view::npos, label, path);
+    add_code(source, usage_of(source), bare_expression(source).contains('\n'), label, path);
   }
 
   void add_code(std::string_view source, const Usage& usage, bool shows_lines, std::string_view label = "",

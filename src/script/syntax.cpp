@@ -21,7 +21,8 @@ std::optional<SyntaxProblem> parse_problem(const std::string& code) {
   constexpr std::size_t bytes_between_collections = std::size_t{512} << 10U;
   constexpr std::size_t bookkeeping = 1024;
   static std::atomic<std::size_t> kept_bytes = 0;
-  if ((kept_bytes += code.size() + bookkeeping) > bytes_between_collections) {
+  kept_bytes += code.size() + bookkeeping;
+  if (kept_bytes > bytes_between_collections) {
     kept_bytes = 0;
     parser->collect_garbage();
   }
@@ -30,7 +31,7 @@ std::optional<SyntaxProblem> parse_problem(const std::string& code) {
 
 /// Spelled with an escape, a word means the same in a name, a string or a comment, but is no longer a keyword.
 std::optional<SyntaxProblem> find_keyword(std::string code, std::string_view word) {
-  if (code.find(word) == std::string::npos) return std::nullopt;
+  if (!code.contains(word)) return std::nullopt;
   const std::string escape = fmt::format("\\u{:04x}", static_cast<int>(word[1]));
   for (std::size_t at = code.find(word); at != std::string::npos; at = code.find(word, at)) {
     code.replace(at + 1, 1, escape);
@@ -42,13 +43,13 @@ std::optional<SyntaxProblem> find_keyword(std::string code, std::string_view wor
 /// and opens another cannot parse in both.
 std::optional<SyntaxProblem> find_problem(std::string_view source, const std::string& wrapped,
                                           const std::string& rewrapped) {
-  if (!is_utf8(source) || source.find('\0') != std::string_view::npos) {
+  if (!is_utf8(source) || source.contains('\0')) {
     return SyntaxProblem{.message = "the code must be UTF-8 text, with a NUL written as \\0"};
   }
   std::optional<SyntaxProblem> problem = parse_problem(wrapped);
   const bool broke_out = !problem && (problem = parse_problem(rewrapped));
   if (broke_out) problem->message = "a bracket is closed that was never opened";
-  if (problem && source.find("await ") != std::string_view::npos) {
+  if (problem && source.contains("await ")) {
     problem->message += " (scripts cannot `await`; use an http or exec step)";
   }
   // Work that was put off would run outside of any message and its timeout.

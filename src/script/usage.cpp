@@ -19,7 +19,7 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return text.contains(part);
 }
 
 /// The keywords and built-ins that change an object, and the ways to reach such a built-in without naming it.

@@ -30,8 +30,7 @@ Error failure_from(const Value& explanation) {
 
 /// One bad byte would spoil the whole batch, or shift a field from one message to the next.
 void require_well_formed(std::string_view json) {
-  const bool has_control =
-      json.find(field_separator) != std::string_view::npos || json.find('\0') != std::string_view::npos;
+  const bool has_control = json.contains(field_separator) || json.contains('\0');
   if (!has_control && is_utf8(json)) return;
   throw Error(ErrorType::script, "the message is not UTF-8 text, so a script cannot read it",
               "Have the producer send UTF-8, or binary data as base64.");

@@ -42,7 +42,7 @@ std::optional<QueueAddress> parse_queue_address(std::string_view text) {
   text = trim(text);
   std::optional<QueueAddress> address = QueueAddress{.name = std::string(text)};
   if (text.starts_with("arn:")) address = parse_queue_arn(text);
-  if (text.find("://") != std::string_view::npos) address = parse_queue_url(text);
+  if (text.contains("://")) address = parse_queue_url(text);
   return address && !check_queue_name(address->name, address->is_fifo()) ? address : std::nullopt;
 }
 

@@ -92,7 +92,7 @@ std::optional<AttributeFault> check_attribute_name(std::string_view name) {
         "internal use.",
         "has a name that starts with AWS. or Amazon."};
   }
-  if (name.starts_with('.') || name.ends_with('.') || name.find("..") != std::string_view::npos) {
+  if (name.starts_with('.') || name.ends_with('.') || name.contains("..")) {
     return AttributeFault{
         "Message (user) attribute name must not start or end with a period, or contain successive periods.",
         "has a name with a dot first, last or doubled"};

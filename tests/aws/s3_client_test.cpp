@@ -30,7 +30,7 @@ class S3ClientTest : public net::NetTest {
 
   net::HttpResponse store(const net::HttpRequest& request) {
     if (Signer().verify(request, "s3", [](std::string_view) { return "secret"; }, loop.wall_time())) return {403};
-    if (test::credential_of(request).find("/eu-north-1/") == std::string::npos) {
+    if (!test::credential_of(request).contains("/eu-north-1/")) {
       ++misdirected;
       return {301, {{"x-amz-bucket-region", "eu-north-1"}}};
     }
@@ -73,7 +73,7 @@ TEST_F(S3ClientTest, GoesOnWithADownloadThatBreaksUnlessTheObjectHasChanged) {
   std::string second_reply = "HTTP/1.1 206 Partial\r\nConnection: close\r\nContent-Length: 2\r\n\r\nlo";
   const net::ScriptedServer flaky(loop, [&second_reply](net::Stream& stream) -> Task<> {
     const std::string request = co_await net::read_until(stream, "\r\n\r\n");
-    const bool resumes = request.find("Range: bytes=3-\r\nIf-Match: \"1\"") != std::string::npos;
+    const bool resumes = request.contains("Range: bytes=3-\r\nIf-Match: \"1\"");
     co_await net::say(stream,
                       resumes ? second_reply : "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 5\r\n\r\nhel");
   });

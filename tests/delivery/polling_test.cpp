@@ -161,7 +161,7 @@ TEST(Polling, KeepsToTheRateAndHoldsNothingBack) {
 TEST(Concurrency, FillsASlowStepWithoutHoarding) {
   World world;
   world.put(2500);
-  const Consumer& consumer = consume_limited(world, 64, [] { return 1s; });
+  Consumer& consumer = consume_limited(world, 64, [] { return 1s; });
   world.loop.run_for(10s);
   for (int look = 0; look < 5; ++look) {
     EXPECT_GE(rate_over(world, 5s), 62);
@@ -173,7 +173,7 @@ TEST(Concurrency, CopesWithUnevenAndChangingSteps) {
   World world;
   world.put(6000);
   double mean = 0.5;
-  const Consumer& consumer =
+  Consumer& consumer =
       consume_limited(world, 32, [&] { return from_seconds(-mean * std::log(1 - world.loop.random().fraction())); });
   world.loop.run_for(5s);
   EXPECT_GE(rate_over(world, 40s), 0.9 * 32 / mean);
@@ -186,7 +186,7 @@ TEST(Concurrency, CopesWithUnevenAndChangingSteps) {
 TEST(Concurrency, CopesWithAFilterBeforeASlowStep) {
   World world;
   world.put(7000);
-  const Consumer& consumer = consume_limited(world, 32, [&] { return world.loop.random().next() % 8 == 0 ? 1s : 0s; });
+  Consumer& consumer = consume_limited(world, 32, [&] { return world.loop.random().next() % 8 == 0 ? 1s : 0s; });
   world.loop.run_for(8s);
   EXPECT_GE(rate_over(world, 15s), 0.9 * 32 * 8);
   EXPECT_LE(consumer.stats().held, 256);

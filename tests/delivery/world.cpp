@@ -139,7 +139,7 @@ Bodies World::take_bodies(const std::string& queue_url) {
 
 int World::log_lines_with(std::string_view text) const {
   return static_cast<int>(
-      std::ranges::count_if(log_lines, [&](const std::string& line) { return line.find(text) != std::string::npos; }));
+      std::ranges::count_if(log_lines, [&](const std::string& line) { return line.contains(text); }));
 }
 
 }  // namespace millrace::delivery

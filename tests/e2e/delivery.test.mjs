@@ -9,18 +9,6 @@ import { broker, run, until } from "./support/program.mjs";
 /** Longer than three visibility timeouts. */
 const outageSeconds = Number(process.env.OUTAGE_SECONDS ?? 8);
 
-/** The tests mostly wait, so they run side by side. `it` gives them no context on Node 18. */
-function scenario(name, body) {
-  it(name, async () => {
-    const undo = [];
-    try {
-      await body({ after: (action) => undo.unshift(action) });
-    } finally {
-      for (const action of undo) await action();
-    }
-  });
-}
-
 /** A broker with these queues, behind a proxy. `replica(trigger, steps)` starts a process that works through that. */
 async function world(t, queues, choose = () => "none") {
   const sqs = new Sqs((await broker(t, { args: ["--memory"] })).broker);
@@ -42,8 +30,9 @@ const idsOf = (bodies) => [...new Set(bodies.map(({ id }) => id))].sort((a, b) =
 const inGroups = (groups) => (body, index) => ({ MessageGroupId: `g${index % groups}`, MessageDeduplicationId: `${index}` });
 const posting = (url) => ({ http: { url, method: "POST" }, into: "reply" });
 
+// The tests mostly wait, so they run side by side.
 describe("delivery", { concurrency: 3 }, () => {
-  scenario("an outage dead-letters the poison and no good message", async (t) => {
+  it("an outage dead-letters the poison and no good message", async (t) => {
     const RedrivePolicy = '{"deadLetterTargetArn":"arn:aws:sqs:us-east-1:000000000000:dead","maxReceiveCount":3}';
     const { sqs, replica, emptied, take } = await world(t, { dead: {}, in: { RedrivePolicy } });
     const handled = [];
@@ -67,7 +56,7 @@ describe("delivery", { concurrency: 3 }, () => {
     assert.ok(callsWhileDown < 300, `${callsWhileDown} calls`);
   });
 
-  scenario("a relay loses nothing to faults and kill -9", async (t) => {
+  it("a relay loses nothing to faults and kill -9", async (t) => {
     const kinds = ["throttle", "serverError", "reset", "lostReply", "failedEntry"];
     const counts = {};
     const everyFourth = ({ action }) => kinds[((counts[action] = (counts[action] ?? 0) + 1) / 4) % kinds.length];
@@ -95,7 +84,7 @@ describe("delivery", { concurrency: 3 }, () => {
     for (const { stderr } of workers) assert.doesNotMatch(stderr, /diagnosis/);
   });
 
-  scenario("FIFO order holds across four replicas, one of which is killed", async (t) => {
+  it("FIFO order holds across four replicas, one of which is killed", async (t) => {
     const [groups, count] = [12, 360];
     const queues = { "in.fifo": { VisibilityTimeout: "4" }, "out.fifo": { VisibilityTimeout: "600" } };
     const { sqs, replica, emptied, take } = await world(t, queues);
@@ -121,7 +110,7 @@ describe("delivery", { concurrency: 3 }, () => {
     assert.deepEqual(byGroup(await take("out.fifo")), byGroup(numbered(count)));
   });
 
-  scenario("equal bodies both reach a FIFO queue, once each, when a reply is lost", async (t) => {
+  it("equal bodies both reach a FIFO queue, once each, when a reply is lost", async (t) => {
     let sends = 0;
     const loseFirst = ({ action }) => (action === "SendMessageBatch" && ++sends === 1 ? "lostReply" : "none");
     const { sqs, replica, emptied, take } = await world(t, { in: {}, "out.fifo": {} }, loseFirst);
@@ -132,7 +121,7 @@ describe("delivery", { concurrency: 3 }, () => {
     assert.deepEqual(await take("out.fifo"), [{ tick: 1 }, { tick: 1 }]);
   });
 
-  scenario("a poll that is never answered is given up, with a warning", async (t) => {
+  it("a poll that is never answered is given up, with a warning", async (t) => {
     let polls = 0;
     const ignoreFirst = ({ action }) => (action === "ReceiveMessage" && ++polls === 1 ? "silence" : "none");
     const { sqs, calls, replica } = await world(t, { in: {} }, ignoreFirst);
@@ -144,7 +133,7 @@ describe("delivery", { concurrency: 3 }, () => {
     assert.notEqual(next.port, ignored.port);
   });
 
-  scenario("a long poll outlasts the connection's timeout", async (t) => {
+  it("a long poll outlasts the connection's timeout", async (t) => {
     const { sqs, calls, replica } = await world(t, { in: {} });
     const worker = await replica("in", ["print"], "2s");
     const poll = await until("a long poll", () => calls.find(({ input }) => input.WaitTimeSeconds === 20));
@@ -155,7 +144,7 @@ describe("delivery", { concurrency: 3 }, () => {
     assert.doesNotMatch(worker.stderr, /cannot receive/);
   });
 
-  scenario("on SIGTERM a step that outlasts the visibility timeout runs once, and is deleted", async (t) => {
+  it("on SIGTERM a step that outlasts the visibility timeout runs once, and is deleted", async (t) => {
     const { sqs, replica } = await world(t, { in: { VisibilityTimeout: "3" } });
     const responses = [];
     const service = await serve(t, (request, response) => responses.push(response));

@@ -64,8 +64,7 @@ test("an object that fails is never acknowledged, even by an earlier `sqs_delete
 });
 
 test("records flow before the download ends, and the event stays hidden meanwhile", async (t) => {
-  let finish;
-  const finishing = new Promise((resolve) => (finish = resolve));
+  const { promise: finishing, resolve: finish } = Promise.withResolvers();
   async function* slowly() {
     yield gzipSync(lines(0, 1500));
     await finishing;

@@ -90,8 +90,8 @@ void fuzz_request(const std::string& bytes) {
     block_on(loop, broker.create_queue({"q"}));
     block_on(loop, broker.send_message("q", {"body"}));
     broker::Endpoint endpoint(loop, broker, {.access_keys = keys});
-    require(block_on(loop, endpoint.answer(request)).body.find("InternalFailure") == std::string::npos ||
-            bytes.find("InternalFailure") != std::string::npos);
+    require(!block_on(loop, endpoint.answer(request)).body.contains("InternalFailure") ||
+            bytes.contains("InternalFailure"));
   }
 }
 
@@ -103,7 +103,7 @@ void fuzz_reply(const std::string& body) {
 
 void fuzz_file(const std::string& text) {
   const auto no_variables = [](const std::string& /*name*/) { return std::nullopt; };
-  if (text.find("file") != std::string::npos) return;  // It would read one from the disk.
+  if (text.contains("file")) return;  // It would read one from the disk.
   const engine::Loaded loaded = engine::load(text, {.types = nodes::all(), .environment = no_variables});
   require((loaded.definition == nullptr) == loaded.problems.has_errors());
 }

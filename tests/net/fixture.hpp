@@ -31,7 +31,7 @@ inline Task<HttpResponse> echo(HttpRequest& request) {
 /// Reads until `ending` has come, or to the end of the stream if it is empty.
 inline Task<std::string> read_until(Stream& stream, std::string_view ending = {}) {
   std::string text;
-  while (ending.empty() || text.find(ending) == std::string::npos) {
+  while (ending.empty() || !text.contains(ending)) {
     const std::string_view bytes = co_await stream.read(stream.descriptor().loop().now() + patience);
     if (bytes.empty()) break;
     text += bytes;

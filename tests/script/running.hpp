@@ -56,7 +56,7 @@ inline std::string value_of(std::string expression, std::string body = "{}") {
 }
 
 inline testing::AssertionResult mentions(std::string_view text, std::string_view part) {
-  if (text.find(part) != std::string_view::npos) return testing::AssertionSuccess();
+  if (text.contains(part)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << '"' << text.substr(0, 500) << "\" does not mention \"" << part << '"';
 }
 

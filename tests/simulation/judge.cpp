@@ -59,7 +59,7 @@ void Judge::call_ended(std::size_t order, bool accepted) {
 }
 
 void Judge::logged(std::string_view line) {
-  if (line.find(secret) != std::string_view::npos) breaches_.emplace(7, fmt::format("the log has: {:.200}", line));
+  if (line.contains(secret)) breaches_.emplace(7, fmt::format("the log has: {:.200}", line));
 }
 
 void Judge::drained(const std::vector<std::string>& handles, Duration took, Duration grace) {

@@ -93,7 +93,7 @@ std::string Scenario::body(std::size_t order) const {
 }
 
 bool Scenario::has(Event::Kind kind) const {
-  return std::ranges::find(events, kind, &Event::kind) != events.end();
+  return std::ranges::contains(events, kind, &Event::kind);
 }
 
 std::size_t order_in(std::string_view body) {

@@ -1,4 +1,4 @@
-import { type Node, type NodeChange, type NodeProps, Panel, ReactFlow, ReactFlowProvider } from "@xyflow/react";
+import { type Node, type NodeChangeset, type NodeProps, Panel, ReactFlow, ReactFlowProvider } from "@xyflow/react";
 import { Background, useReactFlow, ViewportPortal } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
 import { Maximize, Minus, Plus } from "lucide-react";
@@ -46,7 +46,7 @@ function Surface({ label, pieces, wires, follow, onDrag, onBackground }: Props):
     [resting, dragged],
   );
 
-  const onNodesChange = (changes: NodeChange<PieceNode>[]): void => {
+  const onNodesChange = (changes: NodeChangeset<PieceNode>): void => {
     for (const change of changes) {
       if (change.type !== "position" || !change.position) continue;
       const piece = pieces.find(({ id }) => id === change.id);
@@ -77,7 +77,6 @@ function Surface({ label, pieces, wires, follow, onDrag, onBackground }: Props):
         minZoom={0.05}
         maxZoom={1.5}
         nodeDragThreshold={5}
-        nodeClickDistance={5}
         panOnScroll
         panOnScrollSpeed={1}
         zoomOnDoubleClick={false}

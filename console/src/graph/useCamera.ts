@@ -1,4 +1,4 @@
-import { useReactFlow, useStore, type Viewport } from "@xyflow/react";
+import { useReactFlow, useViewportStore, type Viewport } from "@xyflow/react";
 import { type RefObject, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { type Box, centreOf } from "./geometry";
 
@@ -39,8 +39,8 @@ function showing(box: Box, view: Viewport, width: number, height: number): Viewp
 }
 
 export function useCamera(frame: RefObject<HTMLElement | null>, boxes: Box[], follow?: string): Camera {
-  const { getViewport, setViewport } = useReactFlow();
-  const size = useStore(({ width, height, panZoom }) => (panZoom ? `${width} ${height}` : ""));
+  const { getViewport, setViewport, viewportInitialized } = useReactFlow();
+  const size = useViewportStore(({ width, height }) => `${width} ${height}`);
   const extent = useMemo(() => extentOf(boxes).join(), [boxes]);
   const moved = useRef(false);
 
@@ -51,7 +51,7 @@ export function useCamera(frame: RefObject<HTMLElement | null>, boxes: Box[], fo
     void setViewport(box ? showing(box, view, width, height) : view);
   };
   const aimAtFollowed = useEffectEvent((reframe: boolean) => aim(follow, reframe));
-  useEffect(() => aimAtFollowed(!moved.current), [size, extent]);
+  useEffect(() => aimAtFollowed(!moved.current), [viewportInitialized, size, extent]);
   useEffect(() => aimAtFollowed(false), [follow]);
 
   return { bringIntoSight: (id) => aim(id, false), markMoved: () => (moved.current = true) };

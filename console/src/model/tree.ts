@@ -85,7 +85,7 @@ export function collectionsTo(document: Document, path: Path, key: Key): Collect
     keepComments(document.contents, root);
     document.contents = root;
   }
-  let parent = document.contents as Collection;
+  let parent: Collection = document.contents;
   const chain = [parent];
   for (const [depth, step] of path.entries()) {
     if (parent.items.length === 0) unfold(parent);

@@ -28,7 +28,7 @@ function roundUp(value: number): number {
 export function Chart<Point extends { time: number }>(props: Props<Point>): ReactElement {
   const { title, points, series, format, note } = props;
   const [pointer, setPointer] = useState<number>();
-  const end = points.at(-1)?.time ?? Date.now();
+  const end = points.at(-1)?.time ?? 0;
   const span = Math.max(end - (points[0]?.time ?? end), shortestSpan);
   const top = roundUp(Math.max(0, ...series.flatMap(({ of }) => points.map(of))) * 1.05);
   const x = (point: Point): number => 100 - ((end - point.time) / span) * 100;

@@ -73,7 +73,7 @@ class SecretFinder {
     return std::min(text_.find_first_not_of(letters, from), text_.size());
   }
   bool is_at(std::size_t offset, std::string_view letters) const {
-    return offset < text_.size() && letters.find(text_[offset]) != std::string_view::npos;
+    return offset < text_.size() && letters.contains(text_[offset]);
   }
 
   void note(std::size_t start, std::size_t end, std::string value) {
@@ -105,7 +105,7 @@ class SecretFinder {
     if (is_at(start, "\"'")) return end_of_quoted(start);
     std::size_t end = is_at(start, "|>") ? first_of("\r\n", start) : start;
     for (const char letter : value) {
-      if (yaml_space.find(letter) == std::string_view::npos) end = first_not_of(yaml_space, end) + 1;
+      if (!yaml_space.contains(letter)) end = first_not_of(yaml_space, end) + 1;
     }
     return std::min(end, text_.size());
   }
@@ -191,9 +191,9 @@ class SecretFinder {
     for (std::size_t at = line.find("://"); at != std::string_view::npos; at = line.find("://", at + 1)) {
       std::string_view user = line.substr(at + 3);
       user = user.substr(0, user.find_first_of("/ \t\"'"));
-      if (user.find('@') == std::string_view::npos) continue;
+      if (!user.contains('@')) continue;
       user = user.substr(0, user.rfind('@'));
-      if (user.find(':') == std::string_view::npos) continue;
+      if (!user.contains(':')) continue;
       const std::string_view password = user.substr(user.find(':') + 1);
       note(offset_of(password), offset_of(password) + password.size(), std::string(password));
     }

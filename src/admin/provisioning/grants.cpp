@@ -19,7 +19,7 @@ using engine::QueueDefinition;
 using Actions = std::vector<std::string_view>;
 
 bool has_action(const Actions& actions, std::string_view action) {
-  return std::ranges::find(actions, action) != actions.end();
+  return std::ranges::contains(actions, action);
 }
 
 /// The middle of an ARN.

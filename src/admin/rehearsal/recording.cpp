@@ -62,7 +62,7 @@ class TestRun {
 
   void add_if_wanted(const engine::PipelineDefinition& definition) {
     const bool is_tested = definition.name == test_.pipeline;
-    if (!is_tested && std::ranges::find(test_.also_run, definition.name) == test_.also_run.end()) return;
+    if (!is_tested && !std::ranges::contains(test_.also_run, definition.name)) return;
     engine::Pipeline& pipeline = pipelines_.emplace_back(world_.host(), queues_, file_, definition);
     if (is_tested) tested_ = &pipeline;
   }
@@ -130,7 +130,7 @@ class TestRun {
       const bool is_tested = run.pipeline == test_.pipeline;
       if (is_tested) endings[run.message_id] = run.ending;
       if (is_tested && entrance == Entrance::clock) input_ids_.push_back(run.message_id);
-      if (run.ending.failure && (!is_tested || std::ranges::find(input_ids_, run.message_id) == input_ids_.end())) {
+      if (run.ending.failure && (!is_tested || !std::ranges::contains(input_ids_, run.message_id))) {
         recording_.other_failures.push_back({run.pipeline, *run.ending.failure});
       }
     }

@@ -25,8 +25,7 @@ struct Aspects {
   }
 
   void add_piece(const std::string& name, std::string_view piece, std::string_view whole) {
-    add(name, Value::string(std::string(piece)),
-        Value::string(std::string(whole.find(piece) == std::string_view::npos ? whole : piece)));
+    add(name, Value::string(std::string(piece)), Value::string(std::string(whole.contains(piece) ? piece : whole)));
   }
 
   void add_body(const engine::ExpectedBody& wanted, const std::string& text) {
@@ -202,8 +201,7 @@ class Judge {
 
   void judge_log() {
     const auto line_with = [&](const std::string& piece) {
-      return std::ranges::find_if(recording_.log,
-                                  [&](const std::string& line) { return line.find(piece) != std::string::npos; });
+      return std::ranges::find_if(recording_.log, [&](const std::string& line) { return line.contains(piece); });
     };
     for (const std::string& piece : expected_.logged) {
       if (line_with(piece) == recording_.log.end()) found_.push_back("the log does not have " + json_quoted(piece));

@@ -47,7 +47,7 @@ Lock::Lock(const net::Address& address, const std::vector<std::string>& host_nam
 }
 
 bool Lock::is_named(std::string_view authority) const {
-  return std::ranges::find(host_names_, host_in(authority)) != host_names_.end();
+  return std::ranges::contains(host_names_, host_in(authority));
 }
 
 /// Whoever owns a name can point it at this machine, so names must be listed; nobody owns an address.

@@ -46,9 +46,7 @@ Task<std::vector<Result<bool>>> Selector::choose(std::span<Found> messages) {
 
 bool Selector::matches_plainly(const sqs::ReceivedMessage& message) const {
   if (!selection_.ids.empty() && !selection_.ids.contains(message.message_id)) return false;
-  const auto holds = [this](std::string_view text) {
-    return to_lower(text).find(selection_.search) != std::string::npos;
-  };
+  const auto holds = [this](std::string_view text) { return to_lower(text).contains(selection_.search); };
   return selection_.search.empty() || holds(message.message_id) || holds(message.body) ||
          std::ranges::any_of(message.attributes, [&](const auto& entry) { return holds(entry.second.value); });
 }

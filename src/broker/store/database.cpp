@@ -154,7 +154,7 @@ void Database::write(const ChangeSet& set) {
   } catch (const Error&) {
     // The log may have had no room to grow; after a checkpoint it starts again in the room that it has. New messages
     // had theirs set aside. Other changes do not depend on each other, and can go a few at a time.
-    const bool whole = std::ranges::find(changes, Table::contents, &Change::table) != changes.end();
+    const bool whole = std::ranges::contains(changes, Table::contents, &Change::table);
     while (!changes.empty()) {
       const std::size_t count = whole ? changes.size() : std::min(changes.size(), changes_within_reserve);
       checkpoint();

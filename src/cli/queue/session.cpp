@@ -146,7 +146,7 @@ void Session::open_folder() {
 void Session::connect_to_endpoint(const std::string& endpoint) {
   aws::ConnectionSettings settings = overridden({}, options_);
   settings.endpoint = endpoint;
-  if (endpoint.find("://") == std::string::npos) {
+  if (!endpoint.contains("://")) {
     const bool plain = net::is_loopback(net::parse_url("http://" + endpoint).origin.host);
     settings.endpoint = (plain ? "http://" : "https://") + endpoint;
   }

@@ -109,7 +109,7 @@ class Supervisor {
                  messages_counted(tally_.unreached), with_commas(admin::Scan::most_held));
     }
     if (std::optional<Error> failure = tally_.first_failure) {
-      if (failure->message.find("ReferenceError") != std::string::npos) {
+      if (failure->message.contains("ReferenceError")) {
         failure->solution =
             R"(Fields are `body.NAME`, and text needs quotes that the shell leaves: --set 'country="DE"'.)";
       }

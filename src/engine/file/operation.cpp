@@ -41,7 +41,7 @@ Operation read_operation(const std::string& name, Loader& loader) {
                                                       names.empty() ? "; add it there" : suggestion(name, names)));
   }
   std::vector<std::string>& entered = loader.pipeline.operations_entered;
-  if (std::ranges::find(entered, name) != entered.end()) {
+  if (std::ranges::contains(entered, name)) {
     throw Error(ErrorType::configuration,
                 fmt::format("the operation `{}` uses itself; loop with `for_each` instead", name));
   }

@@ -152,7 +152,7 @@ void ConnectionDefinition::check(Check& check) {
   needs("secret_access_key", "access_key_id");
   needs("session_token", "access_key_id");
   needs("external_id", "role_arn");
-  if (!role_arn.empty() && (!role_arn.starts_with("arn:") || role_arn.find(":role/") == std::string::npos)) {
+  if (!role_arn.empty() && (!role_arn.starts_with("arn:") || !role_arn.contains(":role/"))) {
     check.error("role_arn", "`role_arn` must look like arn:aws:iam::ACCOUNT:role/NAME");
   }
   region = to_lower(trim(region));

@@ -11,7 +11,7 @@ namespace {
 
 bool is_step_setting(std::string_view key) {
   static const std::vector<Field> fields = fields_of<StepSettings>();
-  return std::ranges::find(fields, key, &Field::name) != fields.end();
+  return std::ranges::contains(fields, key, &Field::name);
 }
 
 const StepType* find_step_type(const NodeTypes& types, std::string_view name) {
@@ -52,9 +52,9 @@ void move_into_node(Yaml& node, const Yaml& setting, const std::vector<Field>& f
 
 /// Reports what belongs beside a node but stands inside it, and takes it out.
 void report_settings_inside(Yaml& node, const std::vector<Field>& fields, Loader& loader) {
-  if (std::ranges::find(fields, Field::Form::whole, &Field::form) != fields.end()) return;
+  if (std::ranges::contains(fields, Field::Form::whole, &Field::form)) return;
   std::erase_if(node.children, [&](const Yaml& child) {
-    if (!is_step_setting(child.key) || std::ranges::find(fields, child.key, &Field::name) != fields.end()) return false;
+    if (!is_step_setting(child.key) || std::ranges::contains(fields, child.key, &Field::name)) return false;
     loader.problems.error(
         child.key_at,
         fmt::format("`{0}` belongs to the step; put it beside `{1}`, at the same indent", child.key, node.key));

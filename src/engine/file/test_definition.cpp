@@ -40,7 +40,7 @@ std::span<const Yaml> entries_at(const Yaml* parent, std::string_view field) {
 
 void check_step_ids(std::span<const Yaml> entries, const std::vector<std::string_view>& ids, Loader& loader) {
   for (const Yaml& entry : entries) {
-    if (std::ranges::find(ids, entry.key) != ids.end()) continue;
+    if (std::ranges::contains(ids, entry.key)) continue;
     loader.problems.error(entry.key_at,
                           fmt::format("no step that this test runs has the id `{}`{}", entry.key,
                                       ids.empty() ? "; give the step an `id`" : suggestion(entry.key, ids)));

@@ -182,21 +182,21 @@ std::string_view likely_fix(std::string_view source, const YAML::Mark& mark) {
     return "indent with spaces, not tabs";
   }
   if (line.starts_with("```")) return "remove Markdown's ``` lines";
-  if (source.find(no_break_space) != std::string_view::npos) return no_break_space_fix;
-  if (line.find("${") != std::string_view::npos || line.find("{{") != std::string_view::npos) {
+  if (source.contains(no_break_space)) return no_break_space_fix;
+  if (line.contains("${") || line.contains("{{")) {
     return "put the value that holds `${ }` or `{{ }}` in quotes";
   }
   return "check the indentation and the brackets, and quote a value that holds `: `, ` #`, `?` or brackets";
 }
 
 Yaml read_document(std::string_view source, Problems& problems) {
-  if (!is_utf8(source) || source.find('\0') != std::string_view::npos) {
+  if (!is_utf8(source) || source.contains('\0')) {
     const std::vector<std::string_view> lines = split(source, '\n');
     const auto bad = std::ranges::find_if_not(lines, is_utf8);
     throw Unreadable{{bad == lines.end() ? 1 : static_cast<int>(bad - lines.begin()) + 1, 1},
                      "the file is not UTF-8; save it as UTF-8"};
   }
-  if (source.find('\n') == std::string_view::npos && source.find('\r') != std::string_view::npos) {
+  if (!source.contains('\n') && source.contains('\r')) {
     throw Unreadable{{}, "its lines end in CR alone; save it with LF or CR LF line ends"};
   }
   std::istringstream stream{std::string(source)};

@@ -112,7 +112,7 @@ Yaml Fields::read_from(const Input& input) const {
 
   std::vector<std::string_view> misspelt;
   for (const Yaml& child : map.children) {
-    if (std::ranges::find(names, child.key) != names.end()) continue;
+    if (std::ranges::contains(names, child.key)) continue;
     problems.error(child.key_at,
                    fmt::format("`{}` has no setting `{}`{}", input.name, child.key, suggestion(child.key, names)));
     misspelt.push_back(nearest_name(child.key, names).value_or(""));
@@ -123,7 +123,7 @@ Yaml Fields::read_from(const Input& input) const {
     if (value != nullptr && !value->is(Yaml::Kind::null)) {
       const std::string_view name = input.yaml.find(field.name) == nullptr ? input.name : field.name;
       input.loader.report_at(value->at, [&] { reader({*value, name, field.type, input.loader}); });
-    } else if (field.required && std::ranges::find(misspelt, field.name) == misspelt.end()) {
+    } else if (field.required && !std::ranges::contains(misspelt, field.name)) {
       problems.error(map.at, fmt::format("`{}` needs `{}`; add it. {}", input.name, field.name, field.help));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <variant>
 
 #include "engine/spec/fields.hpp"
 #include "script/program.hpp"

@@ -24,7 +24,7 @@ bool is_unquoted_text(std::string_view source) {
   const bool is_word =
       std::isalpha(static_cast<unsigned char>(source.front())) != 0 && std::ranges::all_of(source, fits_a_word);
   const bool is_date = parse_rfc3339(fmt::format("{}T00:00:00Z", source)).has_value() && source.size() == 10;
-  return is_date || (is_word && std::ranges::find(known, source) == known.end());
+  return is_date || (is_word && !std::ranges::contains(known, source));
 }
 
 void report_syntax(const Input& input, const script::SyntaxProblem& problem, std::string_view fix) {
@@ -38,7 +38,7 @@ void report_syntax(const Input& input, const script::SyntaxProblem& problem, std
 /// The name of the first `${NAME}` in JavaScript that has no template literal, where it could be the language's own.
 std::optional<std::string_view> variable_in(std::string_view source) {
   const std::size_t start = source.find("${");
-  if (start == std::string_view::npos || source.find('`') != std::string_view::npos) return std::nullopt;
+  if (start == std::string_view::npos || source.contains('`')) return std::nullopt;
   const std::size_t end = source.find_first_of(":}", start);
   if (end == std::string_view::npos || std::isupper(static_cast<unsigned char>(source[start + 2])) == 0) {
     return std::nullopt;
@@ -50,7 +50,7 @@ constexpr std::string_view variable_fix =
     "JavaScript cannot read the environment, so pass the variable in through an operation's `params`";
 
 std::string_view likely_expression_fix(const Yaml& yaml) {
-  if (yaml.text.find("{{") != std::string::npos) return "it is a bare expression, so leave out the `{{ }}`";
+  if (yaml.text.contains("{{")) return "it is a bare expression, so leave out the `{{ }}`";
   if (yaml.style == Yaml::Style::plain && std::ranges::count(yaml.text, '(') > std::ranges::count(yaml.text, ')')) {
     return "close the bracket, or put the expression in quotes: inside `{ }`, YAML ends a value at a comma";
   }

@@ -24,7 +24,7 @@ bool looks_like_a_field(std::string_view text) {
 void require_scheme(const script::Template& url) {
   const std::vector<std::optional<Value>> values(url.expressions().size(), Value::string("://"));
   const Value sample = url.render(values, script::Template::Escape::url).value_or(Value());
-  if (sample.bytes().find("://") != std::string_view::npos) return;
+  if (sample.bytes().contains("://")) return;
   throw Error(ErrorType::configuration,
               "values inside a URL are percent-encoded, so this one never starts with http:// or https://; write that "
               "before the host, or give the whole URL as one `{{ }}`");

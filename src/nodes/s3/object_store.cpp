@@ -104,7 +104,7 @@ void use_buckets(BucketUse use, const Check& check) {
 }
 
 void require_listed_bucket(const std::vector<std::string>& buckets, const std::string& bucket) {
-  if (buckets.empty() || std::ranges::find(buckets, bucket) != buckets.end()) return;
+  if (buckets.empty() || std::ranges::contains(buckets, bucket)) return;
   throw Error(ErrorType::invalid_message, "the message points to a bucket that `bucket` does not list",
               "Add it there, if its objects are meant for this pipeline.");
 }

@@ -21,7 +21,7 @@ void FormatSettings::describe_options(Fields& fields) {
 
 void FormatSettings::check(Check& check) const {
   const Yaml* chosen = check.yaml.find("encoding");
-  if (chosen != nullptr && chosen->text.find("{{") != std::string::npos) return;
+  if (chosen != nullptr && chosen->text.contains("{{")) return;
   using enum codec::Encoding;
   for (const auto& [option, owner] :
        {std::pair{"delimiter", csv}, {"skip_rows", csv}, {"columns", csv}, {"arrays", xml}}) {

@@ -59,7 +59,7 @@ class Exec final : public Step {
     void check(Check& check) const {
       if (check.has("command") && (command.empty() || command.front().empty())) {
         check.error("command", "`command` is empty; name a program, as in [python3, worker.py]");
-      } else if (command.size() == 1 && command.front().find(' ') != std::string::npos &&
+      } else if (command.size() == 1 && command.front().contains(' ') &&
                  !check.yaml.find("command")->is(Yaml::Kind::list)) {
         check.error("command", "no shell splits `command` into words; write it as a list, as in [python3, worker.py]");
       }

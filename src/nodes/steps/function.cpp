@@ -36,7 +36,7 @@ void warn_of_uncalled_function(std::string_view source, const Check& check) {
   if (starts_with_arrow_function(source)) {
     check.warn(field, "this function is never called; write only its statements, as in `return body.order;`");
   }
-  if (source.find("\nreturn") != std::string_view::npos) return;
+  if (source.contains("\nreturn")) return;
   for (const std::string_view line : split(source, '\n')) {
     const std::string_view name = function_defined_by(line);
     if (name.empty() || source.find(name) != source.rfind(name)) continue;

@@ -17,8 +17,7 @@ void carry_trace(sqs::OutgoingMessage& message, const Source& source) {
     message.attributes.emplace("traceparent", sqs::MessageAttribute{"String", std::string(parent)});
   }
   const std::string_view header = source.aws_trace_header();
-  if (header.find("Root=1-") != std::string_view::npos && header.size() <= room_needed &&
-      !sqs::find_forbidden_character(header)) {
+  if (header.contains("Root=1-") && header.size() <= room_needed && !sqs::find_forbidden_character(header)) {
     message.system_attributes["AWSTraceHeader"] = {"String", std::string(header)};
   }
 }

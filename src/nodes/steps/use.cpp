@@ -33,7 +33,7 @@ class Use final : public Step {
       }
       if (!check.has("with")) return;
       for (const Yaml& given : check.yaml.find("with")->children) {
-        if (std::ranges::find(names, given.key) != names.end()) continue;
+        if (std::ranges::contains(names, given.key)) continue;
         check.loader.problems.error(
             given.key_at, fmt::format("`{}` has no parameter `{}`{}", name, given.key, suggestion(given.key, names)));
       }

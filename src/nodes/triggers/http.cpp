@@ -84,7 +84,7 @@ class HttpTrigger final : public Trigger {
       if (token && token->empty())
         check.error("token", "`token` is empty, which would let anyone in; give it a value, or remove it");
       if (!check.has("path")) return;
-      if (path.find("/:") != std::string::npos || path.find('*') != std::string::npos) {
+      if (path.contains("/:") || path.contains('*')) {
         check.warn("path", "`:name` and `*` match only themselves; for a part that varies write \"/orders/{id}\"");
       }
       if (!path.starts_with('/') || path.find_first_of("?# ") != std::string::npos) {

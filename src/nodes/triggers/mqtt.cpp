@@ -47,7 +47,7 @@ class MqttTrigger final : public StreamTrigger {
         check.error("topic",
                     "`+` must be a whole level of a topic, and `#` the whole last one, as in \"plant/+/alarms/#\"");
       }
-      if (broker.find("://") != std::string::npos) {
+      if (broker.contains("://")) {
         check.error("broker", "`broker` takes no scheme; write `host:port`, and `tls: true` for TLS");
       } else if (!broker.empty()) {
         check.loader.report_at(check.position_of("broker"), [this] { address(); });
@@ -61,7 +61,7 @@ class MqttTrigger final : public StreamTrigger {
     }
 
     net::Address address() const {
-      const bool has_port = !broker.ends_with(']') && broker.find(':') != std::string::npos;
+      const bool has_port = !broker.ends_with(']') && broker.contains(':');
       return net::parse_address(has_port ? broker : broker + (tls && tls->enabled ? ":8883" : ":1883"));
     }
 

@@ -5,11 +5,10 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { createServer } from "node:tls";
-import { fileURLToPath } from "node:url";
 
 /** Its topic is `orders`. `produce` takes a list of `{value, partition, key, headers}`. */
 export async function kafka(t, partitions = 1) {
-  const script = fileURLToPath(new URL("kafka_cluster.py", import.meta.url));
+  const script = `${import.meta.dirname}/kafka_cluster.py`;
   const child = spawn("python3", [script, `${partitions}`], { stdio: ["pipe", "pipe", "ignore"] });
   t.after(() => child.kill("SIGKILL"));
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();

@@ -5,9 +5,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 
-export const root = fileURLToPath(new URL("../../..", import.meta.url));
+export const root = join(import.meta.dirname, "../../../");
 export const program = resolve(process.env.MILLRACE ?? join(root, "build/millrace"));
 
 /** Nothing of the caller's AWS set-up or proxy may reach a test. */
