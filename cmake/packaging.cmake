@@ -1,12 +1,12 @@
 include(GNUInstallDirs)
 find_program(NODE_PROGRAM node REQUIRED)
 
-install(TARGETS millrace)
+install(TARGETS installed_program)
 
 # Debian 12's C++ runtime is older than the compiler's, so that goes along. It is not linked statically, since the
 # libraries would then load Debian's beside it.
 set(runtime_folder lib/millrace)
-set_target_properties(millrace PROPERTIES INSTALL_RPATH $ORIGIN/../${runtime_folder})
+set_target_properties(installed_program PROPERTIES INSTALL_RPATH $ORIGIN/../${runtime_folder})
 foreach(library libstdc++.so.6 libgcc_s.so.1)
   set(stripped ${PROJECT_BINARY_DIR}/generated/${library})
   compiler_library(original ${library})

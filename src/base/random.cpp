@@ -11,18 +11,17 @@
 namespace millrace {
 
 struct Random::Engine {
+  explicit Engine(auto& seed) : generator(seed) {}
   std::mt19937_64 generator;
 };
 
-Random::Random() : engine_(std::make_unique<Engine>()) {
+Random::Random() {
   const std::string entropy = secret_token();
   std::seed_seq seed(entropy.begin(), entropy.end());
-  engine_->generator.seed(seed);
+  engine_ = std::make_unique<Engine>(seed);
 }
 
-Random::Random(std::uint64_t seed) : engine_(std::make_unique<Engine>()) {
-  engine_->generator.seed(seed);
-}
+Random::Random(std::uint64_t seed) : engine_(std::make_unique<Engine>(seed)) {}
 
 Random::Random(Random&&) noexcept = default;
 Random::~Random() = default;

@@ -1,10 +1,10 @@
-// The command lines in packaging/ work, with their paths and addresses moved to a test's own.
+// The program as it is deployed. The command lines in packaging/ get a test's own paths and addresses.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { aws } from "./support/aws.mjs";
-import { folder, root, run, until } from "./support/program.mjs";
+import { folder, millrace, root, run, until } from "./support/program.mjs";
 
 const read = (name) => readFileSync(join(root, "packaging", name), "utf8");
 const commandLines = {
@@ -31,4 +31,10 @@ async function tryCommandLine(t, name, commandLineIn) {
 test("each command line starts, answers both probes and stops cleanly", { concurrency: true }, async (t) => {
   const each = ([name, commandLineIn]) => t.test(name, (inner) => tryCommandLine(inner, name, commandLineIn));
   await Promise.all(Object.entries(commandLines).map(each));
+});
+
+test("no library is loaded from the folder that the program is run in", async (t) => {
+  const cwd = folder(t, { "libz.so.1": "not a library" });
+  const { status, stderr } = await millrace(["--version"], { cwd });
+  assert.equal(status, 0, stderr);
 });

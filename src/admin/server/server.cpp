@@ -94,8 +94,8 @@ Task<std::string> Server::call_api(net::HttpRequest& request) {
   if (deployment != nullptr && deployment->phase() == engine::Deployment::Phase::starting) {
     throw Refusal(503, "Starting", "Millrace is still starting", "Try again in a moment.");
   }
-  const Arguments arguments(request.body.empty() ? Value()
-                                                 : codec::decode(Value::string(std::move(request.body)), {}).front());
+  const Value text = Value::string(std::move(request.body));
+  const Arguments arguments(text.bytes().empty() ? Value() : codec::decode(text, {}).front());
   co_return co_await route->answer(arguments);
 }
 

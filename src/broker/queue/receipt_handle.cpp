@@ -2,11 +2,11 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include <xxhash.h>
 
 #include "base/digest.hpp"
-#include "broker/queue/bytes.hpp"
 
 namespace millrace::broker {
 namespace {
@@ -35,7 +35,9 @@ std::optional<Receipt> decode_handle(QueueId queue, std::string_view handle) {
   if (!handle.starts_with(handle_prefix)) return std::nullopt;
   const std::optional<std::string> bytes = from_base64(handle.substr(handle_prefix.size()));
   if (!bytes || bytes->size() != sizeof(HandleWords)) return std::nullopt;
-  const auto [check, position, receive_count] = ByteReader(*bytes).fixed<HandleWords>();
+  HandleWords words;
+  std::memcpy(&words, bytes->data(), sizeof words);
+  const auto [check, position, receive_count] = words;
   if (check != handle_check(queue, position ^ check, receive_count ^ check)) return std::nullopt;
   return Receipt{position ^ check, static_cast<std::uint32_t>(receive_count ^ check)};
 }

@@ -178,7 +178,7 @@ class TreeBuilder final : public YAML::EventHandler {
 std::string_view likely_fix(std::string_view source, const YAML::Mark& mark) {
   const std::vector<std::string_view> lines = split(source, '\n');
   const std::string_view line = lines[std::clamp<int>(mark.line, 0, static_cast<int>(lines.size()) - 1)];
-  if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+  if (line.substr(0, line.find_first_not_of(" \t")).contains('\t')) {
     return "indent with spaces, not tabs";
   }
   if (line.starts_with("```")) return "remove Markdown's ``` lines";
