@@ -79,7 +79,8 @@ class ItemRunner {
 
 Task<Ending> run_items(Loop& loop, Steps& steps, Source& source, const Items& items) {
   ItemRunner runner(loop, steps, source, items);
-  co_await (items.concurrency ? runner.at_once(*items.concurrency) : runner.in_order());
+  Task<> running = items.concurrency ? runner.at_once(*items.concurrency) : runner.in_order();
+  co_await running;
   co_return runner.ending();
 }
 

@@ -126,7 +126,9 @@ std::optional<Stage::Progress> Stage::take_outcome(Rest rest, const Visit& visit
 
 Task<Ending> Stage::perform(Run& run, Arguments arguments) {
   Call call{*step_, run, run.message, arguments};
-  if (run.turns != nullptr && !co_await wait_for_turn(call)) co_return Ending::finished();
+  if (run.turns != nullptr) {
+    if (!co_await wait_for_turn(call)) co_return Ending::finished();
+  }
   Semaphore::Permit place;
   if (Semaphore* places = behaviour_->places()) {
     const delivery::Congestion::Wait wait(pipeline_.congestion(), pipeline_.loop().now());
@@ -139,8 +141,11 @@ Task<Ending> Stage::perform(Run& run, Arguments arguments) {
   const std::optional<Message> before = may_recover ? std::optional(run.message) : std::nullopt;
   Ending ending;
   try {
-    const std::optional<Ending> instead = stand_in(run, arguments);
-    ending = instead ? *instead : co_await call_in_time(call);
+    if (const std::optional<Ending> instead = stand_in(run, arguments)) {
+      ending = *instead;
+    } else {
+      ending = co_await call_in_time(call);
+    }
   } catch (...) {
     ending = Ending::failed(to_error(std::current_exception()), step_->label);
   }
@@ -162,8 +167,9 @@ Task<bool> Stage::wait_for_turn(const Call& call) const {
   while (would_overtake(call)) {
     if (!co_await run.turns->give_way(run.turn)) co_return false;
   }
+  if (!co_await run.turns->gather(run.turn, next_send_)) co_return false;
   // An item that was released with this one may have failed since.
-  co_return co_await run.turns->gather(run.turn, next_send_) && !run.turns->has_failed_before(run.turn);
+  co_return !run.turns->has_failed_before(run.turn);
 }
 
 bool Stage::would_overtake(const Call& call) const {

@@ -17,6 +17,8 @@ struct Job {
   std::optional<std::size_t> overdue;
   /// The pool's, under its lock: the jobs queued after this one may be slow, so it should not wait for them.
   bool ends_batch = false;
+  /// The pool's too: it has once been stopped for holding up a thread.
+  bool was_stopped = false;
 };
 
 using SharedJob = std::shared_ptr<Job>;

@@ -242,7 +242,9 @@ void Pool::finish(Worker& worker, std::vector<Outcome> outcomes) {
     Finished& finished = finished_.emplace_back(Finished{.jobs = {worker.slow_job()}});
     finished.outcomes.push_back(std::move(outcomes[worker.slow_index()]));
   } else if (!worker.unwanted) {
-    slow_queue_.push_back(worker.slow_job());
+    // A new thread compiles as it goes, so one stall does not prove that a job must wait among the slow ones.
+    const SharedJob& job = worker.slow_job();
+    (std::exchange(job->was_stopped, true) ? slow_queue_ : queue_).push_back(job);
   }
   batch.clear();
   worker.state = Worker::State::idle;

@@ -144,10 +144,9 @@ Task<std::vector<ReceivedMessage>> RemoteClient::receive(const ReceiveRequest& r
   // With no wait of its own it has the queue's, which may be the longest.
   const Seconds wait =
       request.wait_seconds ? std::clamp(Seconds(*request.wait_seconds), 0s, max_wait_time) : max_wait_time;
-  std::string reply = co_await state_->perform({.action = "ReceiveMessage",
-                                                .queue = request.queue_url,
-                                                .body = wire::write_request(repeatable ? *repeatable : request),
-                                                .wait = wait});
+  const ReceiveRequest& sent = repeatable ? *repeatable : request;
+  std::string reply = co_await state_->perform(
+      {.action = "ReceiveMessage", .queue = request.queue_url, .body = wire::write_request(sent), .wait = wait});
   std::vector<ReceivedMessage> messages = wire::read_reply<wire::Messages>(std::move(reply)).messages;
   state_->stats.billed_units += billed_units_of(messages) - 1;
   state_->stats.corrupt_messages += drop_corrupt(messages, request.queue_url);

@@ -74,8 +74,8 @@ TEST_F(S3ClientTest, GoesOnWithADownloadThatBreaksUnlessTheObjectHasChanged) {
   const net::ScriptedServer flaky(loop, [&second_reply](net::Stream& stream) -> Task<> {
     const std::string request = co_await net::read_until(stream, "\r\n\r\n");
     const bool resumes = request.contains("Range: bytes=3-\r\nIf-Match: \"1\"");
-    co_await net::say(stream,
-                      resumes ? second_reply : "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 5\r\n\r\nhel");
+    const std::string reply = resumes ? second_reply : "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nContent-Length: 5\r\n\r\nhel";
+    co_await net::say(stream, reply);
   });
   Connection connection = connect_to(flaky.origin());
   S3Client s3(connection, http);

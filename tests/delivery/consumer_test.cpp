@@ -72,7 +72,10 @@ TEST(Duplicates, MessagesThatWaitKeepTheirLeases) {
   world.put(3, "quick");
   world.put(10);
   Consumer& consumer = world.consume(
-      [&](Delivery& delivery) -> Task<> { co_await Sleep(world.loop, delivery.message.body[0] == 'm' ? 1s : 0s); },
+      [&](Delivery& delivery) -> Task<> {
+        const Duration needed = delivery.message.body[0] == 'm' ? 1s : 0s;
+        co_await Sleep(world.loop, needed);
+      },
       {.concurrency = 1});
   world.loop.run_for(500ms);
   ASSERT_GE(consumer.stats().held, 8);
@@ -160,7 +163,8 @@ TEST(Duplicates, AMessageThatAStepHandsBackRunsAgainEvenIfItComesBeforeTheRunEnd
         receives.push_back(*delivery.message.system.receive_count);
         Queue& queue = world.replicas.front().queue;
         const std::string& handle = delivery.message.receipt_handle;
-        co_await (receives.size() < 3 ? queue.change_visibility(handle, 0s) : queue.delete_message(handle));
+        Future<> settled = receives.size() < 3 ? queue.change_visibility(handle, 0s) : queue.delete_message(handle);
+        co_await settled;
         co_await Sleep(world.loop, 200ms);
       },
       {.auto_delete = false});
@@ -339,7 +343,8 @@ TEST(Fifo, AGroupWaitsForAMessageThatAStepPutOff) {
       [&](Delivery& delivery) -> Task<> {
         Queue& queue = world.replicas.front().queue;
         const std::string& handle = delivery.message.receipt_handle;
-        co_await (world.done.empty() ? queue.change_visibility(handle, 10s) : queue.delete_message(handle));
+        Future<> settled = world.done.empty() ? queue.change_visibility(handle, 10s) : queue.delete_message(handle);
+        co_await settled;
       },
       {.auto_delete = false});
   EXPECT_GT(world.run_until_done(3), 10s);

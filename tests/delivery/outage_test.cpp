@@ -174,7 +174,8 @@ void run_campaign(std::uint64_t seed, bool fifo) {
     const int place = std::stoi(body.substr(body.find('-') + 1));
     int& next = next_of_group[group_of(body)];
     EXPECT_TRUE(!fifo || place <= next) << body << " started before its turn";
-    co_await Sleep(world.loop, random.fraction() < 0.03 ? 6s : random.between(0s, 300ms));
+    const Duration needed = random.fraction() < 0.03 ? 6s : random.between(0s, 300ms);
+    co_await Sleep(world.loop, needed);
     if (random.fraction() < 0.1) {
       delivery.failure = random.fraction() < 0.5 ? plain_failure() : server_error();
     } else {

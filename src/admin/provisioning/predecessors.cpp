@@ -31,7 +31,9 @@ Predecessors::Predecessors(Loop& loop, sqs::Api& api, const std::vector<engine::
 
 Task<std::optional<std::string>> Predecessors::of(const engine::QueueDefinition& queue) {
   const std::optional<std::string> twin = engine::name_of_other_type(queue);
-  if (twin && !in_file_.contains(*twin) && co_await if_visible(api_.get_queue_url(*twin))) co_return twin;
+  if (twin && !in_file_.contains(*twin)) {
+    if (co_await if_visible(api_.get_queue_url(*twin))) co_return twin;
+  }
   if (!std::exchange(has_read_keys_, true)) co_await read_keys();
   const auto found = names_by_key_.find(queue.key);
   co_return found == names_by_key_.end() ? std::nullopt : std::optional(found->second);

@@ -70,7 +70,8 @@ class TestRun {
   Task<> feed_one_by_one(Entrance entrance) {
     for (const engine::Sample& sample : test_.input) {
       const std::size_t runs_before = probe_.last_runs().size();
-      const Result<void> fed = co_await attempt(entrance == Entrance::request ? post(sample) : hand_to_steps(sample));
+      Task<> feeding = entrance == Entrance::request ? post(sample) : hand_to_steps(sample);
+      const Result<void> fed = co_await attempt(std::move(feeding));
       if (!fed.ok()) recording_.fault = "an input cannot be used: " + fed.error().message;
       const auto runs = std::span(probe_.last_runs()).subspan(runs_before);
       const auto own = std::ranges::find(runs, test_.pipeline, &TestProbe::LastRun::pipeline);

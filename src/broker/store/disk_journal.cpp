@@ -182,11 +182,12 @@ class DiskJournal final : public Journal {
 
   /// A second sync could succeed with nothing written, so after one has failed the log is copied out instead.
   Task<> save_log(Unsynced& batch) {
-    do {
+    for (bool saved = false; !saved;) {
       answer(batch.callers, *failure_);
       answer(unsynced_.callers, *failure_);
       co_await Sleep(loop_, pause_after_failure);
-    } while (!went_well(co_await attempt(thread_.run([this] { database_.checkpoint(); }))));
+      saved = went_well(co_await attempt(thread_.run([this] { database_.checkpoint(); })));
+    }
     note_recovery();
   }
 

@@ -186,7 +186,8 @@ Task<std::string> Session::url_of(std::string queue, bool create) {
     throw misuse(fmt::format("`{}` is not a queue's name, URL or ARN", queue),
                  "A name has up to 80 letters, digits, hyphens and underscores, and may end in .fifo.");
   }
-  Result<std::string> url = co_await attempt(api_->get_queue_url(client_ != nullptr ? address : parsed->name));
+  const std::string asked = client_ != nullptr ? address : parsed->name;
+  Result<std::string> url = co_await attempt(api_->get_queue_url(asked));
   if (url.ok() || url.error().type != ErrorType::queue_not_found) co_return url.value();
   if (create) {
     sqs::CreateQueueRequest request{.name = parsed->name};

@@ -193,7 +193,8 @@ struct DumpOptions : SweepingOptions {
     if (!remove || !chosen.selection.takes_all()) supervisor.warn_of_receives();
     const std::string where_to = " to " + (prints ? "standard output" : path);
     const std::string rest = remove ? where_to : where_to + ", and deleted none";
-    co_return co_await supervisor.run(sweep.run(action), remove ? "Moved" : "Copied", rest);
+    const char* verb = remove ? "Moved" : "Copied";
+    co_return co_await supervisor.run(sweep.run(action), verb, rest);
   }
 
   Task<> write(admin::Sweep& sweep, Output& output, std::span<const Found> messages) const {
@@ -228,8 +229,9 @@ struct RedriveOptions : SweepingOptions {
     Supervisor supervisor(session, sweep, json, dry_run);
     if (dry_run || !chosen.selection.takes_all()) supervisor.warn_of_receives();
     const std::string rest = destination.empty() ? " back to where they came from" : " to " + destination;
+    const char* verb = dry_run ? "Would move" : "Moved";
     Task<> moving = admin::redrive(sweep, options);
-    co_return co_await supervisor.run(std::move(moving), dry_run ? "Would move" : "Moved", rest);
+    co_return co_await supervisor.run(std::move(moving), verb, rest);
   }
 
   admin::SweepOptions with_repairs(admin::SweepOptions options) const {

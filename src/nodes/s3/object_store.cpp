@@ -45,8 +45,11 @@ Task<std::string_view> ObjectReader::next_piece() {
 
 Task<Value> ObjectReader::read_all() {
   std::string all;
-  for (std::string_view piece = co_await next(); !piece.empty(); piece = co_await next()) all += piece;
-  co_return Value::string(std::move(all));
+  for (;;) {
+    const std::string_view piece = co_await next();
+    if (piece.empty()) co_return Value::string(std::move(all));
+    all += piece;
+  }
 }
 
 void ObjectReader::require_within_limit(std::uint64_t bytes) const {

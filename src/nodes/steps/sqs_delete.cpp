@@ -60,7 +60,8 @@ class SqsDelete final : public Step {
       log::warn("{}: {} could not delete {} of {} messages; `into` gives the reasons", pipeline_.name(),
                 call.step.label, failed.size(), handles.size());
     }
-    std::string url = queues.empty() ? "" : co_await queues.front()->url();
+    std::string url;
+    if (!queues.empty()) url = co_await queues.front()->url();
     call.message.sqs = {
         .operation = "delete", .queue_url = std::move(url), .count = handles.size(), .deleted = successful.size()};
     if (call.wants_result())

@@ -132,7 +132,8 @@ class SqsReceive final : public Step {
     const auto receive = [&]() -> Task<> { first.set(co_await attempt(queue.api().receive(request))); };
     const auto give_up = [&]() -> Task<> {
       co_await pipeline_.until_draining();
-      co_await Sleep(pipeline_.loop(), queue.is_embedded() ? 100ms : 1s);
+      const Duration patience = queue.is_embedded() ? 100ms : 1s;
+      co_await Sleep(pipeline_.loop(), patience);
       const auto is_to_be_deleted = [](const auto& entry) { return entry.second.delete_on_success.has_value(); };
       if (!source.awaits_success() && std::ranges::none_of(source.received, is_to_be_deleted)) first.set(Messages());
     };

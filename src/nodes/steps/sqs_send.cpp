@@ -202,10 +202,11 @@ class SqsSend final : public Step {
 
   Task<> add_dedup_id(sqs::OutgoingMessage& message, const Call& call, const Target& target) const {
     const QueueDefinition* listed = target.placement.queue;
-    const bool by_content = listed != nullptr && listed->is_managed()
-                                ? listed->content_dedup
-                                : (co_await target.queue->traits()).content_dedup.value_or(false);
-    if (by_content) co_return;
+    if (listed != nullptr && listed->is_managed()) {
+      if (listed->content_dedup) co_return;
+    } else if ((co_await target.queue->traits()).content_dedup.value_or(false)) {
+      co_return;
+    }
     // The `on_error` of `defaults` may run for several steps, and what a run receives differs from one try to the next.
     const std::optional<Value> error = call.step.handles_an_error ? call.message.locals.member("error") : std::nullopt;
     const Value failed_step = error.value_or(Value()).member("step").value_or(Value());

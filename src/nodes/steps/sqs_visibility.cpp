@@ -37,7 +37,8 @@ class SqsVisibility final : public Step {
       changes.push_back(queues.emplace_back(target_.settle(call, handle, timeout))->change_visibility(handle, timeout));
     }
     for (Future<>& change : changes) co_await discreetly(std::move(change));
-    std::string url = queues.empty() ? "" : co_await queues.front()->url();
+    std::string url;
+    if (!queues.empty()) url = co_await queues.front()->url();
     call.message.sqs = {.operation = "visibility", .queue_url = std::move(url), .count = changes.size()};
     co_return Ending::next();
   }

@@ -136,8 +136,9 @@ class MqttTrigger final : public StreamTrigger {
         has_subscribed_ = true;
         log::info("{}: subscribed on {}", pipeline().name(), to_string(options_.broker));
       }
+      if (batch.empty()) continue;
       // Left unclosed, the connection acknowledges none of the batch.
-      if (!batch.empty() && !co_await run_in_order(batch, pace, [](const StreamMessage&) {})) co_return;
+      if (!co_await run_in_order(batch, pace, [](const StreamMessage&) {})) co_return;
     }
     co_await connection.close();
   }

@@ -92,8 +92,9 @@ class S3EventsTrigger final : public QueueTrigger {
       ObjectReader reader = co_await store_->open(holding().placement, address, size_limit());
       source.steps_passed |= reading_from_s3;
       const Items items{.place = fmt::format("/{}", index++)};
-      ending = co_await (is_read_whole() ? run_whole(reader, source, items, message.attributes)
-                                         : run_as_it_comes(reader, source, items, message.attributes));
+      Task<Ending> running = is_read_whole() ? run_whole(reader, source, items, message.attributes)
+                                             : run_as_it_comes(reader, source, items, message.attributes);
+      ending = co_await running;
       if (ending.failure) co_return ending;
     }
     // Only now, so that `sqs_delete` in an early record cannot acknowledge an object that fails later.
