@@ -17,6 +17,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 # In a unity build GCC takes each source for a header, where types local to the file would be a mistake.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
+# At -O2, GCC would leave the loops that scan text a byte at a time.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+
 # compiler_library(VARIABLE NAME): where the compiler keeps one of its own libraries.
 function(compiler_library variable name)
   separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")

@@ -11,11 +11,13 @@
 namespace millrace {
 namespace {
 
-constexpr std::size_t md5_lanes = 16;
+/// A vector wider than the processor's goes through memory, so there are two that fit AVX2, whose steps overlap.
+constexpr std::size_t vector_lanes = 8;
+constexpr std::size_t md5_lanes = 2 * vector_lanes;
 constexpr std::size_t md5_block_bytes = 64;
 
 /// One word of each text.
-using LaneWords [[gnu::vector_size(md5_lanes * sizeof(std::uint32_t))]] = std::uint32_t;
+using LaneWords [[gnu::vector_size(vector_lanes * sizeof(std::uint32_t))]] = std::uint32_t;
 
 struct alignas(sizeof(LaneWords)) Md5Lanes {
   std::array<LaneWords, 4> state{LaneWords{} + 0x67452301U, LaneWords{} + 0xEFCDAB89U, LaneWords{} + 0x98BADCFEU,
@@ -24,34 +26,34 @@ struct alignas(sizeof(LaneWords)) Md5Lanes {
 };
 
 /// RFC 1321, section 3.4. The loader picks a clone before ThreadSanitizer has started, which that cannot bear.
-#if defined(__x86_64__) && !defined(MILLRACE_THREAD_SANITIZER)
-[[gnu::target_clones("avx512f", "avx2", "default")]]
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+[[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
 #endif
-void absorb_block(Md5Lanes& lanes, const std::array<std::uint32_t, 64>& sines) {
+void absorb_block(std::array<Md5Lanes, 2>& halves, const std::array<std::uint32_t, 64>& sines) {
   constexpr std::array<unsigned, 16> shifts{7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
-  LaneWords a = lanes.state[0];
-  LaneWords b = lanes.state[1];
-  LaneWords c = lanes.state[2];
-  LaneWords d = lanes.state[3];
+  std::array working{halves[0].state, halves[1].state};
 #pragma GCC unroll 64
   for (std::size_t step = 0; step < 64; ++step) {
-    LaneWords sum = a + sines[step];
-    switch (step / 16) {
-      case 0: sum += lanes.block[step] + (d ^ (b & (c ^ d))); break;
-      case 1: sum += lanes.block[(5 * step + 1) % 16] + (c ^ (d & (b ^ c))); break;
-      case 2: sum += lanes.block[(3 * step + 5) % 16] + (b ^ c ^ d); break;
-      default: sum += lanes.block[7 * step % 16] + (c ^ (b | ~d));
+#pragma GCC unroll 2
+    for (std::size_t half = 0; half < 2; ++half) {
+      auto& [a, b, c, d] = working[half];
+      const std::array<LaneWords, 16>& block = halves[half].block;
+      LaneWords sum = a + sines[step];
+      switch (step / 16) {
+        case 0: sum += block[step] + (d ^ (b & (c ^ d))); break;
+        case 1: sum += block[(5 * step + 1) % 16] + (c ^ (d & (b ^ c))); break;
+        case 2: sum += block[(3 * step + 5) % 16] + (b ^ c ^ d); break;
+        default: sum += block[7 * step % 16] + (c ^ (b | ~d));
+      }
+      const unsigned shift = shifts[step / 16 * 4 + step % 4];
+      a = d;
+      d = c;
+      c = b;
+      b += sum << shift | sum >> (32 - shift);
     }
-    const unsigned shift = shifts[step / 16 * 4 + step % 4];
-    a = d;
-    d = c;
-    c = b;
-    b += sum << shift | sum >> (32 - shift);
   }
-  lanes.state[0] += a;
-  lanes.state[1] += b;
-  lanes.state[2] += c;
-  lanes.state[3] += d;
+#pragma GCC unroll 8
+  for (std::size_t word = 0; word < 8; ++word) halves[word / 4].state[word % 4] += working[word / 4][word % 4];
 }
 
 std::array<std::uint32_t, 64> md5_sines() {
@@ -83,16 +85,18 @@ void load_block(Md5Lanes& lanes, std::size_t lane, std::string_view text, std::s
 
 void hash_side_by_side(std::span<const std::string_view> texts, std::size_t last_block, std::span<Md5> digests) {
   static const std::array<std::uint32_t, 64> sines = md5_sines();
-  Md5Lanes lanes;
+  std::array<Md5Lanes, 2> halves;
   for (std::size_t block = 0; block <= last_block; ++block) {
     for (std::size_t lane = 0; lane < texts.size(); ++lane) {
-      if (block <= last_block_of(texts[lane])) load_block(lanes, lane, texts[lane], block);
+      if (block <= last_block_of(texts[lane]))
+        load_block(halves[lane / vector_lanes], lane % vector_lanes, texts[lane], block);
     }
-    absorb_block(lanes, sines);
+    absorb_block(halves, sines);
     for (std::size_t lane = 0; lane < texts.size(); ++lane) {
       if (block != last_block_of(texts[lane])) continue;
-      const auto& [a, b, c, d] = lanes.state;
-      digests[lane] = std::bit_cast<Md5>(std::array<std::uint32_t, 4>{a[lane], b[lane], c[lane], d[lane]});
+      const auto& [a, b, c, d] = halves[lane / vector_lanes].state;
+      const std::size_t at = lane % vector_lanes;
+      digests[lane] = std::bit_cast<Md5>(std::array<std::uint32_t, 4>{a[at], b[at], c[at], d[at]});
     }
   }
 }

@@ -69,7 +69,9 @@ Task<> Holdings::delete_message(Held& held, bool patient) {
     }
   } while (handle != held.lease->receipt_handle());
   held.lease.reset();
-  deleted_.push_back(std::move(held_.extract(held.message.message_id).mapped()));
+  const auto place = held_.find(held.message.message_id);
+  deleted_.push_back(std::move(place->second));
+  held_.erase(place);
   --deleting_;
   changed_();
 }

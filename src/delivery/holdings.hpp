@@ -3,7 +3,8 @@
 #include <functional>
 #include <memory>
 #include <string_view>
-#include <unordered_map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "base/task_group.hpp"
 #include "delivery/consumer_options.hpp"
@@ -67,7 +68,7 @@ class Holdings {
   ConsumerStats& stats_;
   std::function<void()> changed_;
   /// By message id.
-  std::unordered_map<std::string_view, std::unique_ptr<Held>> held_;
+  boost::unordered_flat_map<std::string_view, std::unique_ptr<Held>, std::hash<std::string_view>> held_;
   /// Each owns the task that put it here, and a task cannot destroy itself.
   std::vector<std::unique_ptr<Held>> deleted_;
   std::size_t bytes_ = 0;

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+
+#include <boost/unordered/unordered_map.hpp>
 
 #include "delivery/lease_clock.hpp"
 #include "delivery/queue.hpp"
@@ -65,7 +66,7 @@ class LeaseKeeper {
   Loop& loop_;
   std::string queue_name_;
   ChangeVisibility change_;
-  std::unordered_multimap<std::string_view, Lease*> leases_;
+  boost::unordered_multimap<std::string_view, Lease*, std::hash<std::string_view>> leases_;
   std::optional<Time> denied_until_;
   /// Most leases end long before their first renewal, so one look at all of them is cheaper than keeping them sorted.
   Timer sweep_timer_;
