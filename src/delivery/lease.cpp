@@ -20,17 +20,26 @@ LeaseKeeper::LeaseKeeper(Loop& loop, std::string queue_name, ChangeVisibility ch
       sweep_timer_(loop, [this] { sweep(); }) {}
 
 void LeaseKeeper::add(Lease& lease) {
-  leases_.emplace(lease.receipt_handle_, &lease);
+  recent_.push_back(lease);
   sweep_timer_.start_by(lease.clock_.renew_at());
 }
 
 void LeaseKeeper::remove(const Lease& lease) {
+  if (lease.is_linked()) {
+    recent_.erase(recent_.iterator_to(lease));
+    return;
+  }
   auto place = leases_.equal_range(lease.receipt_handle_).first;
   while (place->second != &lease) ++place;
   leases_.erase(place);
 }
 
+void LeaseKeeper::index_recent() {
+  for (; !recent_.empty(); recent_.pop_front()) leases_.emplace(recent_.front().receipt_handle_, &recent_.front());
+}
+
 void LeaseKeeper::end(std::string_view receipt_handle, std::optional<Seconds> hidden_for) {
+  index_recent();
   for (auto [place, last] = leases_.equal_range(receipt_handle); place != last; ++place) {
     Lease& lease = *place->second;
     lease.renewal_.reset();
@@ -50,6 +59,7 @@ void LeaseKeeper::note_denial() {
 }
 
 void LeaseKeeper::sweep() {
+  index_recent();
   const Time now = loop_.now();
   Time next = Time::max();
   for (const auto& [handle, lease] : leases_) {

@@ -4,8 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
-#include <boost/unordered/unordered_map.hpp>
+#include <boost/intrusive/list.hpp>
 
 #include "delivery/lease_clock.hpp"
 #include "delivery/queue.hpp"
@@ -14,7 +15,7 @@ namespace millrace::delivery {
 
 /// Keeps a message that has just been received hidden for as long as it lives, or until the message is deleted or its
 /// visibility is changed through the Queue, which outlives it.
-class Lease {
+class Lease : public boost::intrusive::list_base_hook<> {
  public:
   enum class Status { held, deleted, rescheduled, lost };
 
@@ -59,6 +60,7 @@ class LeaseKeeper {
 
   void add(Lease& lease);
   void remove(const Lease& lease);
+  void index_recent();
   void sweep();
   Task<> renew(Lease& lease);
   void renewal_failed(Lease& lease, const Error& error);
@@ -66,7 +68,9 @@ class LeaseKeeper {
   Loop& loop_;
   std::string queue_name_;
   ChangeVisibility change_;
-  boost::unordered_multimap<std::string_view, Lease*, std::hash<std::string_view>> leases_;
+  /// Most leases end before anyone looks for one, so they wait here to be put in `leases_`.
+  boost::intrusive::list<Lease> recent_;
+  std::unordered_multimap<std::string_view, Lease*> leases_;
   std::optional<Time> denied_until_;
   /// Most leases end long before their first renewal, so one look at all of them is cheaper than keeping them sorted.
   Timer sweep_timer_;
