@@ -19,6 +19,11 @@ JSObjectRef JSGetMemoryUsageStatistics(JSContextRef);
 }
 // NOLINTEND(readability-identifier-naming)
 
+// Replaces VMTraps::requestThreadStopIfNeeded, which in JavaScriptCore 2.50 aborts the process when the watchdog's
+// timer fires just as a script clears the trap before it. Scripts poll for traps here, so it has nothing to do.
+void ignore_thread_stop(void* traps, unsigned event) asm("_ZN3JSC7VMTraps25requestThreadStopIfNeededEj");
+void ignore_thread_stop(void* /*traps*/, unsigned /*event*/) {}
+
 namespace millrace::script {
 namespace {
 

@@ -32,7 +32,8 @@ test(`${minutes} minutes of orders, failures and reloads leave memory and open f
   for (let second = 0, end = Date.now() + minutes * 60_000; Date.now() < end; ++second) {
     const pace = sleep(1000);
     const wanted = ledger.confirmed + ordersEachSecond;
-    await ledger.post(service, () => ledger.confirmed < wanted, "x".repeat(1000));
+    await ledger.post(service, () => ledger.confirmed < wanted && service.status === undefined, "x".repeat(1000));
+    assert.equal(service.status, undefined, service.stderr.slice(-1000));
     assert.equal((await post(`${service.http}/orders`, { total: -second })).status, 422);
     if (second % 10 === 0) {
       writeFileSync(service.file, pipelines.replace("0.2", `0.2${second}`));
