@@ -38,6 +38,7 @@ function(millrace_use_allocator program)
   if(NOT MILLRACE_SANITIZERS)
     find_package(mimalloc REQUIRED)
     target_link_libraries(${program} PRIVATE mimalloc)
+    target_compile_definitions(${program} PRIVATE MILLRACE_MIMALLOC)
   endif()
 endfunction()
 

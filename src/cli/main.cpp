@@ -1,3 +1,7 @@
+#ifdef MILLRACE_MIMALLOC
+#include <mimalloc.h>
+#endif
+
 #include "cli/command_line.hpp"
 
 namespace millrace::cli {
@@ -17,6 +21,10 @@ void add_completion(Command& root);
 }  // namespace millrace::cli
 
 int main(int argc, char** argv) {
+#ifdef MILLRACE_MIMALLOC
+  // Handed back to the system after the usual 25 ms, each large body's memory would be faulted in anew.
+  mi_option_set(mi_option_decommit_delay, 1000);
+#endif
   using namespace millrace::cli;
   return run_command_line(argc, argv, [](Command& root) {
     add_run(root);
