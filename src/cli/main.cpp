@@ -21,8 +21,9 @@ void add_completion(Command& root);
 }  // namespace millrace::cli
 
 int main(int argc, char** argv) {
-#ifdef MILLRACE_MIMALLOC
+#if defined(MILLRACE_MIMALLOC) && MI_MALLOC_VERSION < 210
   // Handed back to the system after the usual 25 ms, each large body's memory would be faulted in anew.
+  // Later versions have no such option.
   mi_option_set(mi_option_decommit_delay, 1000);
 #endif
   using namespace millrace::cli;

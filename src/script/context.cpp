@@ -19,10 +19,12 @@ JSObjectRef JSGetMemoryUsageStatistics(JSContextRef);
 }
 // NOLINTEND(readability-identifier-naming)
 
-// Replaces VMTraps::requestThreadStopIfNeeded, which in JavaScriptCore 2.50 aborts the process when the watchdog's
-// timer fires just as a script clears the trap before it. Scripts poll for traps here, so it has nothing to do.
-void ignore_thread_stop(void* traps, unsigned event) asm("_ZN3JSC7VMTraps25requestThreadStopIfNeededEj");
-void ignore_thread_stop(void* /*traps*/, unsigned /*event*/) {}
+// These replace a pair of functions that, in JavaScriptCore 2.50, abort the process if the watchdog's timer fires just
+// as a script clears the trap before it. Scripts poll for traps here, so neither has anything to do.
+void request_thread_stop(void* traps, unsigned event) asm("_ZN3JSC7VMTraps25requestThreadStopIfNeededEj");
+void cancel_thread_stop(void* traps) asm("_ZN3JSC7VMTraps24cancelThreadStopIfNeededEv");
+void request_thread_stop(void* /*traps*/, unsigned /*event*/) {}
+void cancel_thread_stop(void* /*traps*/) {}
 
 namespace millrace::script {
 namespace {

@@ -1,15 +1,20 @@
+#include <string>
+
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
 namespace millrace::script {
 namespace {
 
-TEST(JavaScriptCore, CallsOurStopRequestInPlaceOfItsOwn) {
-  using Request = void (*)(void* traps, unsigned event);
-  const auto request = reinterpret_cast<Request>(dlsym(RTLD_DEFAULT, "_ZN3JSC7VMTraps25requestThreadStopIfNeededEj"));
-  ASSERT_NE(request, nullptr);
-  // This is what the library's own calls resolve to. Its version, which can abort, would read the traps.
-  request(nullptr, 4);
+/// The file that holds what the library's calls to `symbol` resolve to.
+std::string home_of(const char* symbol) {
+  Dl_info place{};
+  return dladdr(dlsym(RTLD_DEFAULT, symbol), &place) != 0 ? place.dli_fname : "nowhere";
+}
+
+TEST(JavaScriptCore, CallsOurThreadStopsInPlaceOfItsOwn) {
+  EXPECT_TRUE(home_of("_ZN3JSC7VMTraps25requestThreadStopIfNeededEj").ends_with("script_tests"));
+  EXPECT_TRUE(home_of("_ZN3JSC7VMTraps24cancelThreadStopIfNeededEv").ends_with("script_tests"));
 }
 
 }  // namespace
