@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
 #if defined(MILLRACE_MIMALLOC) && MI_MALLOC_VERSION < 210
   // Handed back to the system after the usual 25 ms, each large body's memory would be faulted in anew.
   // Later versions have no such option.
-  mi_option_set(mi_option_decommit_delay, 1000);
+  mi_option_set(mi_option_decommit_delay, 250);
 #endif
   using namespace millrace::cli;
   return run_command_line(argc, argv, [](Command& root) {

@@ -1,5 +1,6 @@
 #include "script/vm.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/json_writer.hpp"
@@ -19,6 +20,8 @@ constexpr const char* runtime_source =
 /// A batch ends once it is this large, so that large messages go one at a time.
 constexpr std::size_t batch_input_bytes = std::size_t{256} << 10;
 constexpr std::size_t batch_result_bytes = std::size_t{4} << 20;
+/// JavaScriptCore keeps a few KiB of each program that it has run, so after this many have gone it starts afresh.
+constexpr std::size_t most_unloaded_programs = 100;
 
 std::string limits_json() {
   const Error memory = memory_failure();
@@ -78,6 +81,7 @@ class Vm::Runtime {
   }
 
   std::size_t compiled_programs() const { return loaded_.size(); }
+  bool is_worn() const { return unloaded_ > std::max(most_unloaded_programs, loaded_.size()); }
 
  private:
   static JSValueRef require(JSValueRef result) {
@@ -112,7 +116,7 @@ class Vm::Runtime {
   }
 
   void unload_destroyed() {
-    std::erase_if(loaded_, [this](const auto& entry) {
+    unloaded_ += std::erase_if(loaded_, [this](const auto& entry) {
       if (!entry.second.expired()) return false;
       context_.call(context_.property(exports_, "unload"), id_value(entry.first));
       return true;
@@ -128,6 +132,7 @@ class Vm::Runtime {
   JSValueRef run_ = nullptr;
   Wire::Shared shared_;
   std::unordered_map<std::uint64_t, std::weak_ptr<const Plan>> loaded_;
+  std::size_t unloaded_ = 0;
 };
 
 Vm::Vm(Progress& progress) : progress_(progress) {}
@@ -141,7 +146,7 @@ std::vector<Outcome> Vm::run(std::span<const SharedJob> jobs) {
     outcomes = runtime_->run(jobs);
     const bool hit_limit =
         !outcomes.empty() && outcomes.back().failure && outcomes.back().failure->message == memory_failure().message;
-    if (hit_limit) runtime_.reset();
+    if (hit_limit || runtime_->is_worn()) runtime_.reset();
   } catch (...) {
     runtime_.reset();
     outcomes = {Outcome{.failure = to_error(std::current_exception())}};
