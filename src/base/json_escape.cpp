@@ -14,20 +14,9 @@ namespace {
 /// One byte for each bit of a mask.
 constexpr std::size_t escape_block = 64;
 
-bool is_special(unsigned char byte) {
-  return byte < ' ' || byte == '"' || byte == '\\';
-}
-
-/// With no early exit, so that the compiler checks many bytes at once.
-bool has_special(std::string_view text) {
-  unsigned char found = 0;
-  for (const unsigned char byte : text) found |= static_cast<unsigned char>(is_special(byte));
-  return found != 0;
-}
-
 std::uint64_t mask_of_special(const char* block) {
   std::array<unsigned char, escape_block> flags;
-  for (std::size_t index = 0; index < escape_block; ++index) flags[index] = is_special(block[index]) ? 1 : 0;
+  for (std::size_t index = 0; index < escape_block; ++index) flags[index] = needs_json_escape(block[index]) ? 1 : 0;
   std::uint64_t mask = 0;
   for (std::size_t start = 0; start < escape_block; start += 8) {
     // The product gathers the lowest bit of each byte in its highest byte.
@@ -75,7 +64,7 @@ char* write_escaped_block(char* out, const char* block) {
 
 void append_json_escaped(std::string& out, std::string_view text) {
   // Most are keys and ids.
-  if (text.size() <= 4 * escape_block && !has_special(text)) {
+  if (text.size() <= 4 * escape_block && !needs_json_escapes(text)) {
     out += text;
     return;
   }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "base/json_escape.hpp"
 #include "base/json_writer.hpp"
 #include "base/text.hpp"
 #include "codec/checks.hpp"
@@ -36,9 +37,7 @@ bool starts_like_json_or_xml(std::string_view text) {
 }
 
 void append_cell(std::string& json, const CsvCell& cell) {
-  bool needs_escapes = false;
-  for (const unsigned char byte : cell.written) needs_escapes |= byte < ' ' || byte == '"' || byte == '\\';
-  if (needs_escapes) {
+  if (needs_json_escapes(cell.written)) {
     append_json_quoted(json, cell.text());
   } else {
     json += '"';
