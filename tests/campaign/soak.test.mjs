@@ -48,7 +48,8 @@ test(`${minutes} minutes of orders, failures and reloads leave memory and open f
   const third = Math.floor(samples.length / 3);
   const peak = (key, part) => Math.max(...samples.slice(part * third, (part + 1) * third).map((sample) => sample[key]));
   t.diagnostic(`${ledger.confirmed} orders; peak MiB by third: ${[0, 1, 2].map((part) => peak("mebibytes", part).toFixed(1))}`);
-  // A spare script thread or a rebuilt table adds a few MiB once. A leak adds some in most stretches.
+  assert.ok(peak("mebibytes", 2) < peak("mebibytes", 1) * 1.1);
+  // A leak too slow for that still adds some in most stretches.
   const stretch = Math.floor(third / 6);
   const floorOf = (index) => Math.min(...samples.slice(third + index * stretch).slice(0, stretch).map(({ mebibytes }) => mebibytes));
   const growths = Array.from({ length: 11 }, (_, index) => floorOf(index + 1) - floorOf(index)).sort((a, b) => a - b);
